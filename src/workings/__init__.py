@@ -1,0 +1,8 @@
+"""Solves school word problems in English and Chinese, offline, with exact steps."""
+
+from workings.api import load, solve, solve_many
+from workings.errors import InputError
+from workings.solving.solution import Answer, Solution, Step
+from workings.solving.solver import Solver
+
+__all__ = ["Answer", "InputError", "Solution", "Solver", "Step", "load", "solve", "solve_many"]

@@ -1,0 +1,1 @@
+"""Datasets: the registry and its readers, audits, accuracy, and generated problems."""

@@ -95,7 +95,11 @@ def _oddness(outcome: Outcome) -> tuple[int, int, int]:
     """Lower makes more sense: unknowns are positive, and so is what remains of a length after a cut."""
     values = outcome.unknowns.values()
     differences = [operation.value for operation in outcome.operations if operation.node.function == "-"]
-    return sum(value < 0 for value in values), sum(value < 0 for value in differences), sum(not value for value in values)
+    return (
+        sum(value < 0 for value in values),
+        sum(value < 0 for value in differences),
+        sum(not value for value in values),
+    )
 
 
 def _best_root(program: Node, givens: Sequence[Value], rows: list[Polynomial], names: list[str]) -> Outcome:

@@ -62,7 +62,9 @@ def infix(node: Node, leaf: Callable[[Node], str] = token, textbook: bool = Fals
         assert parent.precedence is not None
         text, precedence = write(node)
         # A signed number or a fraction reads as one piece only where nothing can split it.
-        splits = precedence == _TIGHTEST - 1 and parent.apply and (text[0] in "-−" or parent.name in "/^" or not textbook)
+        splits = (
+            precedence == _TIGHTEST - 1 and parent.apply and (text[0] in "-−" or parent.name in "/^" or not textbook)
+        )
         return f"({text})" if splits or precedence < parent.precedence + against_grain else text
 
     return write(node)[0]

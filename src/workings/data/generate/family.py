@@ -119,5 +119,7 @@ def read_families(path: Path) -> list[Family]:
     for position, entry in enumerate(content["family"], 1):
         written = entry["text"] + str(entry["ask"])
         pick = {pool: words for pool, words in (shared | entry.get("pick", {})).items() if "{" + pool in written}
-        families.append(Family(f"{path.stem}#{position}", path.stem[:2], entry["let"], entry["text"], entry["ask"], pick))
+        families.append(
+            Family(f"{path.stem}#{position}", path.stem[:2], entry["let"], entry["text"], entry["ask"], pick)
+        )
     return families

@@ -1,0 +1,88 @@
+"""Builds the shipped model's dataset from every source that it may learn from."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+
+from workings.data.accuracy import agrees
+from workings.data.generate import generate_from_family, generate_story
+from workings.data.generate.spoil import spoil
+from workings.data.registry import DATASETS, load
+from workings.data.rows import Parts, Row, read_rows
+from workings.data.twins import TwinIndex
+from workings.parallel import parallel_map
+from workings.program import Rejected, evaluate, parse
+from workings.text import read
+
+# How many times an epoch shows a row. A benchmark's training part stays whole, so that scores compare with others'.
+BENCHMARKS = {"math23k": 1, "mawps-s": 2, "gsm8k": 1.5, "hmwp": 0.8, "draw1k": 1.5, "alg514": 1.5}
+EXTRA_TEXT = {"mawps": 1, "paramawps": 0.7, "ape210k": 1, "dolphin18k": 1}
+NEVER_SEEN = ("svamp", "asdiv-a")
+# How many rows to make, and how many of them an epoch shows.
+MADE = {"families": (150_000, 30_000), "stories": (120_000, 20_000), "spoiled": (60_000, 6_000)}
+
+WRITTEN_VALIDATION = Path(__file__).with_name("written") / "valid.jsonl"
+_PARAPHRASE_STRIDE = 10**7  # a ParaMAWPS id is its MAWPS original's plus a multiple of this
+
+
+def _only_what_is_asked(row: Row) -> Row:
+    """Validation judges a system as users will: by the values that the question names, not by every unknown."""
+    with suppress(Rejected):
+        if (
+            row.equation
+            and row.answers
+            and "find" in row.equation
+            and agrees(outcome := evaluate(parse(row.equation)), row.answers)
+        ):
+            return replace(row, answers=tuple(map(float, outcome.answers)))
+    return row
+
+
+def _make(source: str, make: Callable[[Random], Row | None], seed: int, scale: float) -> list[Row]:
+    made = parallel_map(lambda index: make(Random(f"{source}/{seed}/{index}")), range(round(MADE[source][0] * scale)))
+    rows = list({row.text: row for row in made if row}.values())
+    weight = round(MADE[source][1] * scale / len(rows), 4)
+    return [replace(row, id=str(index), source=source, weight=weight) for index, row in enumerate(rows)]
+
+
+def build_mixture(seed: int = 0, scale: float = 1) -> Parts:
+    """`scale` multiplies the number of generated rows."""
+    public = {name: load(name) for name in DATASETS if name in (*BENCHMARKS, *EXTRA_TEXT, *NEVER_SEEN)}
+    written = [replace(row, source="written") for row in read_rows(WRITTEN_VALIDATION)]
+    held_out = written + [
+        row
+        for name, parts in public.items()
+        for part, rows in parts.items()
+        for row in rows
+        if part != "train" or name in NEVER_SEEN
+    ]
+    index = TwinIndex([(row, read(row.text)) for row in held_out])
+
+    def split_off_twins(rows: list[Row]) -> tuple[list[Row], list[Row]]:
+        flags = parallel_map(lambda row: index.has_twin(row, read(row.text)), rows)
+        kept, twins = (
+            [row for row, flag in zip(rows, flags, strict=True) if flag == wanted] for wanted in (False, True)
+        )
+        return kept, twins
+
+    def weighted(weights: dict[str, float]) -> list[Row]:
+        rows = [row for name in weights for row in public[name]["train"] if row.weight and row.equation and row.answers]
+        return [replace(row, weight=weights[row.source]) for row in rows]
+
+    extra, twins = split_off_twins(weighted(EXTRA_TEXT))
+    tainted = {int(row.id) % _PARAPHRASE_STRIDE for row in twins if row.source.endswith("mawps")}
+    extra = [row for row in extra if not (row.source.endswith("mawps") and int(row.id) % _PARAPHRASE_STRIDE in tainted)]
+    real = weighted(BENCHMARKS) + extra
+    generated = _make("families", generate_from_family, seed, scale) + _make("stories", generate_story, seed, scale)
+
+    def spoil_one(random: Random) -> Row | None:
+        # Real and generated alike, or the model would learn to refuse a style.
+        row, other = random.sample(random.choice([real, generated]), 2)
+        text = spoil(row, other, random)
+        return Row("", text, None, ()) if text else None
+
+    made, _ = split_off_twins(generated + _make("spoiled", spoil_one, seed, scale))
+    valid = [_only_what_is_asked(row) for name in BENCHMARKS for row in public[name]["valid"] if row.weight]
+    return {"train": real + made, "valid": valid + written}

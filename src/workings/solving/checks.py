@@ -1,0 +1,40 @@
+"""Rejects candidates that run but whose answer is impossible."""
+
+import re
+
+from workings.program import Given, Node, Outcome, Rejected, Value, number
+from workings.program.tree import walk
+from workings.text import Problem
+from workings.text.lexicon import words
+from workings.text.units import dimension
+
+_INDIVISIBLE = frozenset(words("en", "indivisible") + words("zh", "indivisible"))
+# An average or a rate may have parts even where the thing counted has none.
+_MAY_HAVE_PARTS = re.compile(r"average|\bmean\b|\bper\b|expect|平均|每[天年月小分秒公平]")
+_ASKS_AN_AMOUNT = re.compile(r"how (?:many|much|long|far|old|tall|fast)|多少|几")
+_MAY_BE_NEGATIVE = re.compile(r"temperature|degree|°|zero|sea level|balance|\bnet\b|score|points|温|海拔|得分")
+
+
+def _check_answer(value: Value, unit: str | None, problem: Problem) -> None:
+    question, language = " ".join(problem.questions), problem.language or "en"
+    if value < 0 and min(problem.values, default=0) >= 0 and not _MAY_BE_NEGATIVE.search(problem.masked):
+        measured = unit is not None and dimension(unit, language) is not None
+        if measured or (_ASKS_AN_AMOUNT.search(question) and (unit or language == "en")):
+            raise Rejected(f"the answer would be negative ({number(value)})")
+    if value % 1 and unit and unit.split()[-1] in _INDIVISIBLE and not _MAY_HAVE_PARTS.search(question):
+        raise Rejected(f"the count would not be whole ({number(value)} {unit})")
+
+
+def answer_units(problem: Problem, n_answers: int) -> list[str | None]:
+    """One "how many" can ask for several values, as in 各多少元."""
+    units = list(problem.asked_units)
+    if len(units) == n_answers:
+        return units
+    return [units[0] if len(set(units)) == 1 else None] * n_answers
+
+
+def check(program: Node, outcome: Outcome, problem: Problem) -> None:
+    if not any(isinstance(node, Given) for node in walk(program)) and set(problem.values) != {1}:
+        raise Rejected("it uses none of the problem's numbers")
+    for value, unit in zip(outcome.answers, answer_units(problem, len(outcome.answers)), strict=True):
+        _check_answer(value, unit, problem)

@@ -1,0 +1,22 @@
+"""What every solver is to the rest of the package: something that proposes programs."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from workings.program import Node
+from workings.text import Problem
+
+
+class Candidate(NamedTuple):
+    program: Node
+    probability: float
+
+
+class Proposal(NamedTuple):
+    candidates: list[Candidate]  # the likeliest first
+    answerable: float = 1.0  # the probability that the text holds what its question needs
+    too_long: str | None = None  # the limit that it passes, where the proposer cannot read it whole
+
+
+class Proposer(Protocol):
+    def propose(self, problems: Sequence[Problem]) -> list[Proposal]: ...

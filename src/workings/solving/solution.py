@@ -1,0 +1,81 @@
+"""What solving returns, as objects, as JSON and as text."""
+
+import tomllib
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, Literal
+
+from workings.program import Value, number
+from workings.text.units import CURRENCY_SIGNS
+
+WORDING = tomllib.loads(Path(__file__).with_name("wording.toml").read_text("utf-8"))
+
+Status = Literal["solved", "guess", "refused", "error"]
+
+
+def json_number(value: Value) -> int | float:
+    """A whole number stays whole."""
+    return value.numerator if isinstance(value, Fraction) and value.denominator == 1 else float(value)
+
+
+@dataclass(frozen=True)
+class Answer:
+    value: int | float
+    exact: str | None  # such as "1/4"; None where the value is irrational
+    unit: str | None
+
+    def __str__(self) -> str:
+        written = number(Fraction(self.exact) if self.exact else float(self.value))
+        if "/" in written:
+            written += f" ≈ {number(round(float(self.value), 4) or self.value)}"
+        elif not self.exact:
+            written = "≈ " + written
+        elif self.unit and self.unit in CURRENCY_SIGNS:
+            return self.unit + written + ("0" if written[-2:-1] == "." else "")
+        return written + (
+            "" if not self.unit else self.unit if self.unit == "%" or self.unit[0] > "\u3000" else " " + self.unit
+        )
+
+
+@dataclass(frozen=True)
+class Step:
+    text: str
+    formula: str
+    value: int | float | None  # None for a line of algebra that has no value yet
+    unit: str | None = None
+
+
+@dataclass(frozen=True)
+class Solution:
+    text: str
+    status: Status
+    reason: str | None = None
+    confidence: float = 0.0
+    solver: str | None = None
+    answers: tuple[Answer, ...] = ()
+    program: str | None = None
+    steps: tuple[Step, ...] = ()
+    language: str = "en"  # of the steps and the reason
+    id: Any = None
+
+    def without_guess(self) -> "Solution":
+        return replace(self, status="refused", answers=(), program=None, steps=()) if self.status == "guess" else self
+
+    def to_dict(self) -> dict[str, Any]:
+        """The object that `--json` prints."""
+        plain = {name: getattr(self, name) for name in ("id", "text", "status", "confidence", "solver", "reason")}
+        answers, steps = ([dict(vars(item)) for item in items] for items in (self.answers, self.steps))
+        return plain | {"answers": answers, "program": self.program, "steps": steps}
+
+    def __str__(self) -> str:
+        wording = WORDING[self.language]
+        lines = [f"{place}. {step.text}\n   {step.formula}" for place, step in enumerate(self.steps, 1)]
+        if self.answers:
+            title, answers = (
+                wording["answer" if self.status == "solved" else "guess"],
+                ", ".join(map(str, self.answers)),
+            )
+            percent = int(self.confidence * 100)  # rounded down, so that only certainty reads as 100%
+            lines.append(f"{title}: {answers}  ({wording['confidence']} {percent}%)")
+        return "\n".join([*lines, self.reason] if self.reason else lines)

@@ -1,0 +1,123 @@
+"""Reads, proposes, checks, chooses or refuses, and explains."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from fractions import Fraction
+from functools import cached_property
+from itertools import islice
+
+from workings.program import Node, Outcome, Rejected, Value, evaluate, infix
+from workings.solving.checks import answer_units
+from workings.solving.choice import choose
+from workings.solving.confidence import Calibration, evidence
+from workings.solving.proposer import Proposal, Proposer
+from workings.solving.solution import WORDING, Answer, Solution, json_number
+from workings.solving.steps import explain
+from workings.solving.written import written_program
+from workings.text import Problem, read
+from workings.text.language import detect_language
+
+MAX_CHARACTERS = 2000
+_TEXTS_AT_ONCE = 512
+_CIRCUIT = re.compile(
+    r"[\d ][kM]?Ω|\d ?m?[VA]\b(?! [A-Za-z]{2})|(?i:\b(?:ohms?|volts?|amps?|amperes?|resistors?)\b)|欧姆|电阻|电压|电流"
+)
+_PART_LABELS = re.compile(r"\(1\)(?!班).+\(2\)(?!班)|\(a\).+\(b\)")
+
+
+def _reason(language: str, cause: str, *details: object) -> str:
+    return WORDING[language]["refusals"][cause].format(*details)
+
+
+def _refusal(text: str, language: str | None, cause: str, *details: object) -> Solution:
+    return Solution(text, "refused", _reason(language or "en", cause, *details), language=language or "en")
+
+
+def _answer(value: Value, unit: str | None) -> Answer:
+    value = value * 100 if unit == "%" else value
+    return Answer(json_number(value), str(value) if isinstance(value, Fraction) else None, unit)
+
+
+def _worked(
+    text: str, problem: Problem, program: Node, outcome: Outcome, solver: str, confidence: float, doubt: str | None
+) -> Solution:
+    units = answer_units(problem, len(outcome.answers))
+    return Solution(
+        text,
+        "guess" if doubt else "solved",
+        doubt,
+        confidence,
+        solver,
+        tuple(map(_answer, outcome.answers, units)),
+        infix(program),
+        explain(program, problem, units, quote=solver != "formula"),
+        problem.language or "en",
+    )
+
+
+def _screen(text: str) -> Problem | Solution:
+    """The problem, where it needs a model; otherwise its refusal or its solution."""
+    if not isinstance(text, str):
+        raise TypeError(f"A problem is a str, not {type(text).__name__}.")
+    if len(text) > MAX_CHARACTERS:
+        language = detect_language(text[:MAX_CHARACTERS])
+        return _refusal(text, language, "too_long", f"{len(text)} characters; the limit is {MAX_CHARACTERS}")
+    problem = read(text)
+    if not problem.text or not problem.language:
+        return _refusal(text, "en", "language" if problem.text else "empty")
+    if not problem.quantities:
+        return _refusal(text, problem.language, "no_numbers")
+    if program := written_program(problem):
+        try:
+            outcome = evaluate(program, problem.values)
+            doubt = _reason(problem.language, "roots") if outcome.other_roots else None
+            return _worked(text, problem, program, outcome, "formula", 1 / (1 + len(outcome.other_roots)), doubt)
+        except Rejected as fault:
+            return _refusal(text, problem.language, "impossible", fault)
+    if not problem.questions:
+        return _refusal(text, problem.language, "no_question")
+    return _refusal(text, problem.language, "electricity") if _CIRCUIT.search(problem.text) else problem
+
+
+class Solver:
+    """The proposer is only loaded for the first problem that needs it, so refusals are quick."""
+
+    def __init__(self, name: str, load_proposer: Callable[[], Proposer], calibration: Calibration) -> None:
+        self.name, self.calibration, self._load_proposer = name, calibration, load_proposer
+
+    @cached_property
+    def proposer(self) -> Proposer:
+        return self._load_proposer()
+
+    def _decide(self, text: str, problem: Problem, proposal: Proposal) -> Solution:
+        language = problem.language or "en"
+        if proposal.too_long:
+            return _refusal(text, language, "too_long", proposal.too_long)
+        try:
+            choice = choose(proposal, problem)
+        except Rejected as fault:
+            return _refusal(text, language, "impossible" if proposal.answerable >= 0.5 else "missing", fault)
+        confidence = round(min(self.calibration.confidence(evidence(choice, problem)), 0.9999), 4)
+        n_asked = max(len(problem.asked_units), 2 * bool(_PART_LABELS.search(problem.text)))
+        doubts = {
+            "several": n_asked > len(choice.outcome.answers),
+            "missing": choice.answerable < 0.5 and confidence < self.calibration.threshold,
+            "doubt": confidence < self.calibration.threshold,
+            "roots": choice.outcome.ambiguous,
+        }
+        cause = next((cause for cause, applies in doubts.items() if applies), None)
+        doubt = cause and _reason(language, cause, int(confidence * 100) / 100, self.calibration.threshold)
+        return _worked(text, problem, choice.program, choice.outcome, self.name, confidence, doubt)
+
+    def solve_each(self, texts: Iterable[str], guess: bool = False) -> Iterator[Solution]:
+        """Solutions in order, a batch at a time, so that memory stays flat however many texts there are."""
+        if isinstance(texts, str):
+            raise TypeError("Expected several problems, not one str; use solve for one.")
+        remaining = iter(texts)
+        while batch := list(islice(remaining, _TEXTS_AT_ONCE)):
+            screened = [_screen(text) for text in batch]
+            problems = [item for item in screened if isinstance(item, Problem)]
+            proposals = iter(self.proposer.propose(problems) if problems else ())
+            for text, item in zip(batch, screened, strict=True):
+                solution = self._decide(text, item, next(proposals)) if isinstance(item, Problem) else item
+                yield solution if guess else solution.without_guess()

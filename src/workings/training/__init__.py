@@ -1,0 +1,1 @@
+"""The one training loop, run folders, evaluation and export. Everything here needs torch."""

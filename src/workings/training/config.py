@@ -1,0 +1,73 @@
+"""A run's settings, from defaults and `--set key=value`."""
+
+import difflib
+import tomllib
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal
+
+from pydantic import Field, SerializeAsAny, ValidationError
+
+from workings.errors import InputError
+from workings.models import SOLVERS
+from workings.models.network import Settings
+
+
+class Config(Settings):
+    solver: str
+    data: str
+    epochs: int = Field(20, gt=0)
+    seed: int = Field(0, ge=0, lt=2**31)
+    batch_size: int = Field(32, gt=0)
+    learning_rate: float = Field(5e-4, gt=0)
+    pretrained_rate: float = Field(1e-4, ge=0)
+    warmup: float = Field(0.05, ge=0, lt=1)  # the share of all steps over which the rates rise; they then fall to 0
+    weight_decay: float = Field(0.01, ge=0)
+    max_gradient_norm: float = Field(1.0, gt=0)
+    validate_every: int = Field(1, gt=0)  # epochs
+    checkpoint_seconds: float = Field(240, ge=0, le=300)
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    precision: Literal["auto", "fp32", "bf16"] = "auto"
+    model: SerializeAsAny[Settings]
+
+
+# These do not change what is learnt, so a run may resume with others.
+MACHINE_KEYS = ("device", "precision", "checkpoint_seconds", "data")
+
+
+def parse_overrides(assignments: Iterable[str]) -> dict[str, Any]:
+    """A value is read as TOML where it is TOML, and otherwise as a bare string."""
+    overrides = {}
+    for assignment in assignments:
+        key, equals, text = assignment.partition("=")
+        if not equals:
+            raise InputError(f"--set takes key=value, not {assignment!r}.")
+        try:
+            overrides[key.strip()] = tomllib.loads(f"value = {text}")["value"]
+        except tomllib.TOMLDecodeError:
+            overrides[key.strip()] = text.strip()
+    return overrides
+
+
+def flatten(config: Config) -> dict[str, Any]:
+    values = config.model_dump()
+    model = values.pop("model")
+    return values | model
+
+
+def make_config(values: Mapping[str, Any]) -> Config:
+    """From one flat table, in which the solver's own settings stand beside the loop's."""
+    if values["solver"] not in SOLVERS:
+        raise InputError(f"No solver is called {values['solver']!r}. The solvers are: {', '.join(SOLVERS)}.")
+    settings_type = SOLVERS[values["solver"]].settings_type
+    known = [key for key in (*Config.model_fields, *settings_type.model_fields) if key != "model"]
+    for key in values:
+        if key not in known:
+            close = difflib.get_close_matches(key, known, 1)
+            hint = f"Did you mean {close[0]!r}?" if close else f"The settings are: {', '.join(known)}."
+            raise InputError(f"There is no setting {key!r}. {hint}")
+    try:
+        model = settings_type(**{key: value for key, value in values.items() if key in settings_type.model_fields})
+        return Config(model=model, **{key: value for key, value in values.items() if key in Config.model_fields})
+    except ValidationError as error:
+        faults = (": ".join([*map(str, fault["loc"]), fault["msg"]]) for fault in error.errors())
+        raise InputError(f"A setting is not valid. {'; '.join(faults)}.") from None

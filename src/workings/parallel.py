@@ -6,7 +6,8 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-Item, Made = TypeVar("Item"), TypeVar("Made")
+Item = TypeVar("Item")
+Made = TypeVar("Made")
 
 _CHUNK = 2000
 _job: Callable[[int], list] | None = None

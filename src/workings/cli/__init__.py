@@ -46,6 +46,6 @@ def main() -> None:
     try:
         app(prog_name="workings")
     except (InputError, OSError) as error:
-        named = isinstance(error, OSError) and error.filename
-        print(f"Error: {error.filename}: {error.strerror}." if named else f"Error: {error}", file=sys.stderr)
+        cause = f"{error.filename}: {error.strerror}." if isinstance(error, OSError) and error.filename else error
+        print(f"Error: {cause}", file=sys.stderr)
         sys.exit(2)

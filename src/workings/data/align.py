@@ -81,7 +81,7 @@ class _Aligner:
                 return Constant(scaled[0]) if scaled else _ONE
         return node
 
-    def _bridges(self) -> Iterator[list[Node]]:
+    def _bridges(self) -> Iterator[list[Call]]:
         """Steps that an equation may leave out, the likeliest kind first."""
         givens = [Given(places[0]) for places in self.places.values()]
         ratios = [given for given in givens if self.problem.quantities[given.index].kind in ("fraction", "percent")]
@@ -101,7 +101,6 @@ class _Aligner:
         for bridges in self._bridges():
             found = []
             for bridge in bridges:
-                assert isinstance(bridge, Call)
                 left, right = (
                     values[leaf.index] if isinstance(leaf, Given) else _literal_value(leaf) for leaf in bridge.arguments
                 )

@@ -84,7 +84,7 @@ def write_rows(path: Path, rows: Iterable[Row]) -> None:
 
 
 def with_validation(parts: Parts) -> Parts:
-    """Holds out a tenth of the training rows where there is no validation part. The choice depends only on the texts."""
+    """Holds out a tenth of the training rows where there is no validation part, chosen by their texts alone."""
     if "train" not in parts:
         raise InputError("This dataset has no training part.")
     if "valid" in parts:

@@ -64,7 +64,7 @@ class Pointer(Network):
     def __init__(self, settings: PointerSettings, encoder: PreTrainedModel, vocabulary: Vocabulary) -> None:
         super().__init__()
         self.settings, self.encoder, self.vocabulary = settings, encoder, vocabulary
-        encoder.pooler = None
+        encoder.register_module("pooler", None)
         # Frozen, so that words which training never shows stay comparable with those it does.
         encoder.get_input_embeddings().requires_grad_(False)
         for module in encoder.modules():

@@ -28,7 +28,7 @@ def _build(pieces: list[tuple[str, float]], start: str, end: str) -> Tokenizer:
 
 
 def load_encoder(name: str, texts: Iterable[str], n_pieces: int) -> tuple[PreTrainedModel, Tokenizer]:
-    """Keeps every single character, so that unseen words still tokenise, then the pieces of `texts`, then common ones."""
+    """Keeps every single character, so that any word tokenises, then pieces of `texts`, then common ones."""
     try:
         encoder, original = AutoModel.from_pretrained(name, use_safetensors=True), AutoTokenizer.from_pretrained(name)
     except (OSError, ValueError) as error:
@@ -51,8 +51,8 @@ def load_encoder(name: str, texts: Iterable[str], n_pieces: int) -> tuple[PreTra
     ranked = dict.fromkeys([*special, *characters, *(piece for piece in words if piece in seen), *words])
     tokenizer = tokenizer_of(list(ranked)[: max(n_pieces, len(special) + len(characters))])
 
-    kept = map(tokenizer.id_to_token, range(tokenizer.get_vocab_size()))
-    rows = original.convert_tokens_to_ids([_MARK_STARTS_AS if piece == MARK else piece for piece in kept])
+    old, new = original.get_vocab(), tokenizer.get_vocab()
+    rows = [old[_MARK_STARTS_AS if piece == MARK else piece] for piece in sorted(new, key=new.__getitem__)]
     encoder.set_input_embeddings(nn.Embedding.from_pretrained(encoder.get_input_embeddings().weight[rows].detach()))
     encoder.config.update({"vocab_size": len(rows), "pad_token_id": None})
     return encoder, tokenizer

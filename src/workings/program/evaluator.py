@@ -28,7 +28,6 @@ MAX_UNKNOWNS = 12
 
 class Operation(NamedTuple):
     node: Call
-    operands: tuple[Value, ...]
     value: Value
 
 
@@ -79,10 +78,11 @@ class _Pass:
         if any(isinstance(operand, Ratio) for operand in operands):
             if not function.algebraic:
                 raise Rejected(f"an equation cannot have an unknown under {function.name}")
-            return (pow if function.name == "^" else function.apply)(*map(Ratio.of, operands))
-        value = bounded(function.apply(*operands))
-        self.operations.append(Operation(node, operands, value))
-        return value
+            left, right = map(Ratio.of, operands)
+            return left**right if function.name == "^" else function.apply(left, right)
+        computed = bounded(function.apply(*operands))
+        self.operations.append(Operation(node, computed))
+        return computed
 
 
 def _outcome(program: Node, givens: Sequence[Value], root: Mapping[str, Value]) -> Outcome:

@@ -26,12 +26,13 @@ def solve_linear(rows: list[Polynomial], names: list[str]) -> tuple[dict[str, Va
     """Each row is a polynomial of degree at most 1 that equals 0."""
     lines = [Line("collect", (), row) for row in rows]
     pivots = []
-    for name in reversed(names):
-        holding = [row for row in rows if (name,) in row]
-        if not holding:
+    for _ in names:
+        options = [(row, name) for name in reversed(names) for row in rows if (name,) in row]
+        if not options:
             raise Rejected("the equations do not fix every unknown")
-        pivot = holding.pop(holding.index(min(holding, key=lambda row: (len(row), abs(row[name,]) != 1))))
-        reduced = [_without(row, pivot, name) for row in holding]
+        # The shortest equation, and a coefficient of 1, keep fractions out of the working.
+        pivot, name = min(options, key=lambda option: (len(option[0]), abs(option[0][option[1],]) != 1))
+        reduced = [_without(row, pivot, name) for row in rows if (name,) in row and row is not pivot]
         lines += [Line("eliminate", (name,), row) for row in reduced if row]
         rows = [row for row in rows if (name,) not in row] + reduced
         pivots.append((name, pivot))

@@ -78,6 +78,6 @@ class Ratio:
         if degree(exponent.above) or exponent.below != ONE or times % 1 or abs(times) > MAX_DEGREE:
             raise Rejected(f"an unknown can only be raised to a whole power of at most {MAX_DEGREE}")
         result = Ratio(ONE, ONE)
-        for _ in range(int(abs(times))):
+        for _ in range(abs(int(times))):
             result = result * self if times > 0 else result / self
         return result

@@ -1,4 +1,4 @@
-"""What the pointer model's encoder is given: word pieces, and for each quantity its size and rank but not its digits."""
+"""What the pointer model's encoder is given: word pieces, and for each quantity its size and rank, not its digits."""
 
 from bisect import bisect_right
 from collections.abc import Sequence

@@ -19,8 +19,10 @@ from workings.text.language import detect_language
 
 MAX_CHARACTERS = 2000
 _TEXTS_AT_ONCE = 512
-_CIRCUIT = re.compile(
-    r"[\d ][kM]?Ω|\d ?m?[VA]\b(?! [A-Za-z]{2})|(?i:\b(?:ohms?|volts?|amps?|amperes?|resistors?)\b)|欧姆|电阻|电压|电流"
+# One of these may be a class called 5A; two different ones mean a circuit, which the model was never taught.
+_ELECTRICAL = re.compile(
+    r"(?:(?<=\d)|(?<=\d ))(?:[kM]?Ω|m?[VA]|k?W)(?![A-Za-z])|欧姆|伏|安培|瓦|焦耳|电[阻压流能源]|功率"
+    r"|(?i:\b(?:ohm|volt|voltage|amp|ampere|watt|joule|resistor|resistance|circuit|kwh)(?=s?\b))"
 )
 _PART_LABELS = re.compile(r"\(1\)(?!班).+\(2\)(?!班)|\(a\).+\(b\)")
 
@@ -76,7 +78,9 @@ def _screen(text: str) -> Problem | Solution:
             return _refusal(text, problem.language, "impossible", fault)
     if not problem.questions:
         return _refusal(text, problem.language, "no_question")
-    return _refusal(text, problem.language, "electricity") if _CIRCUIT.search(problem.text) else problem
+    if len(set(_ELECTRICAL.findall(problem.text))) > 1:
+        return _refusal(text, problem.language, "electricity")
+    return problem
 
 
 class Solver:

@@ -81,7 +81,7 @@ class _Explainer:
         kind = self.problem.quantities[node.index].kind if isinstance(node, Given) else None
         if kind == "percent":
             return number(value * 100) + "%"
-        from_fractions = isinstance(node, Call) and self.in_fractions and abs(value) < 1
+        from_fractions = isinstance(node, Call) and self.in_fractions and -1 < value < 1
         return str(value) if isinstance(value, Fraction) and (kind == "fraction" or from_fractions) else number(value)
 
     def _mention(self, node: Node) -> str:

@@ -31,7 +31,7 @@ def written_program(problem: Problem) -> Node | None:
     wanted = _UNKNOWN_ASKED.search(text)
     text = _TAIL.sub("", text[: wanted.start()] if wanted else text, count=1)
     text = re.sub(r",|\band\b", ";", re.sub(r"(?<=[\d)]) +x +(?=[n(])", "*", text) if "=" not in text else text)
-    text = re.sub(r"____|\?", " w ", text)
+    text = re.sub(r"____|\?", " w " if re.search(r"\bx\b", text) else " x ", text)
     # Side by side, "3 -5" and "3 5" would multiply.
     if not _SYMBOLS.fullmatch(text) or re.search(r"[\d)a-z] +n\d", text):
         return None

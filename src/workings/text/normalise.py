@@ -27,6 +27,7 @@ _BEFORE_NFKC = _rules(
     (r"[①-⑳]", lambda match: f"({_plain(match)})"),
     (r"(?<=[０-９])，(?=[０-９]{3}(?![０-９]))", ","),
     (r"，", ", "),
+    (r" ?¢", " cents"),
 )
 _SIGNS = str.maketrans(
     "⁄∕−–‐‑’‘“”✕。｡兩幾萬億" + MARK, "//----''\"\"×..两几万亿□", "\u200b\u200c\u200d\u2060\ufeff\u00ad"
@@ -43,8 +44,9 @@ _LATEX = _rules(
     (r"\\(times|cdot|div|pi|[%$, ])", lambda match: _LATEX_SIGNS[match[1].lower()]),
 )
 _EXERCISE_NUMBER = (
-    r"^(?:(?:(?:problem|question|exercise|example|no\.|q|#) ?\d{1,3}(?:\.\d+)?\b|(?:例题?|练习|习题) ?\d{1,3}|第 ?\d{1,3} ?题)"
-    rf"[.:、)]?|\(\d{{1,3}}\)(?! ?[-+*/×÷^])|\d{{1,3}}(?:\)|\.(?= |[^\d\s])|、(?! ?\d+ ?[、和与]))) ?"
+    r"^(?:(?:(?:problem|question|exercise|example|no\.|q|#) ?\d{1,3}(?:\.\d+)?\b"
+    r"|(?:例题?|练习|习题) ?\d{1,3}|第 ?\d{1,3} ?题)"
+    r"[.:、)]?|\(\d{1,3}\)(?! ?[-+*/×÷^])|\d{1,3}(?:\)|\.(?= |[^\d\s])|、(?! ?\d+ ?[、和与]))) ?"
 )
 _TIDY = _rules(
     (r"(?<=[a-z])-[ \t]*\r?\n\s*(?=[a-z])", "-"),

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from text_to_num import text2num
 
-from workings.text.lexicon import LEXICON, ZH_UNIT, any_of, words
+from workings.text.lexicon import LEXICON, UNITS, ZH_UNIT, any_of, words
 from workings.text.normalise import MARK
 
 
@@ -36,15 +36,19 @@ _SMALL_HANZI = {character: value for value, character in enumerate("零一二三
 _LAST_NAMING_ORDINAL = 3
 
 _DECIMAL = r"(?:\d+(?:\.\d+)?|(?<![\w.)%])\.\d+)"
+# Spaces, and in Chinese commas, also separate lists such as 120 150 180, so the groups must show that this is none.
+_GROUPED = r"(?<!\d{0})(?:[1-9]\d?|[1-9]\d\d(?={0}0))(?:{0}\d{{3}})+(?!{0}?\d|[-/])(?:\.\d+)?"
 _DIGITS = {
-    "en": rf"(?:(?<!\d,)[1-9]\d{{0,2}}(?:,\d{{3}})+(?!,?\d)(?:\.\d+)?|{_DECIMAL})",
-    # Chinese lists are often typed 120,150,180.
-    "zh": rf"(?:(?<!\d,)(?:[1-9]\d?|[1-9]\d\d(?=,000))(?:,\d{{3}})+(?!,?\d)(?:\.\d+)?|{_DECIMAL})",
+    "en": rf"(?:(?<!\d,)[1-9]\d{{0,2}}(?:,\d{{3}})+(?!,?\d)(?:\.\d+)?|{_GROUPED.format(' ')}|{_DECIMAL})",
+    "zh": rf"(?:{_GROUPED.format(',')}|{_GROUPED.format(' ')}|{_DECIMAL})",
 }
 _ONES = any_of(words("en", "cardinals")[1:10])
 _BELOW_100 = rf"(?:{any_of(words('en', 'cardinals')[20:])}[- ]{_ONES}|{any_of(words('en', 'cardinals'))})\b"
 _BELOW_1000 = rf"(?:(?:{_BELOW_100}|a)[- ]hundred\b(?:(?: and)? {_BELOW_100})?|{_BELOW_100})"
-_EN_WORDS = rf"\b(?:(?:{_BELOW_1000}|a) (?:thousand|million)\b(?: and)? (?={_BELOW_100}))*{_BELOW_1000}(?: point(?: (?:zero|{_ONES})\b)+)?"
+_EN_WORDS = (
+    rf"\b(?:(?:{_BELOW_1000}|a) (?:thousand|million)\b(?: and)? (?={_BELOW_100}))*{_BELOW_1000}"
+    rf"(?: point(?: (?:zero|{_ONES})\b)+)?"
+)
 _EN_COUNT = rf"(?:{_EN_WORDS}|\d+)"
 _PART = any_of(_PARTS)
 _NOT_METRIC = "(?![米克瓦卡焦帕赫伏欧斤])"
@@ -59,7 +63,7 @@ _ZH_NUMBER = rf"(?:(?=[一二两三四五六七八九十零]){_ZH_WORDS}|{_DECIM
 @lru_cache(maxsize=4096)
 def _value(written: str) -> Fraction:
     if written[0] in "0123456789.":
-        return Fraction(written.replace(",", ""))
+        return Fraction(written.replace(",", "").replace(" ", ""))
     if written.isascii():
         whole, _, decimals = re.sub(r"\ban?\b", "one", written).replace("-hundred", " hundred").partition(" point ")
         return Fraction(f"{text2num(whole, 'en')}.{''.join(str(text2num(digit, 'en')) for digit in decimals.split())}")
@@ -83,6 +87,14 @@ def _fraction(above: str, below: str, whole: str | None = None) -> Reading | Non
 
 def _mixed(whole: str, above: str, below: str) -> Reading | None:
     return _fraction(above, below, whole)
+
+
+def _and_a_half(whole: str, unit: str) -> Reading:
+    return Reading(_value(whole) + Fraction(1, 2), "fraction", MARK + unit)
+
+
+def _two_scales(high: str, high_scale: str, low: str, low_scale: str) -> Reading:
+    return Reading(_value(high) * _SCALES[high_scale] + _value(low) * _SCALES[low_scale])
 
 
 def _slash(above: str, below: str) -> Reading | None:
@@ -136,7 +148,7 @@ def _label(written: str) -> Reading:
 _HALF = Reading(Fraction(1, 2), "fraction")
 _NOT_IN_CHAIN = r"(?![\d/^]|\.\d)"  # 12/3/2 and 3/4^2 hold no fraction
 _SHARED_FORMS: list[Form] = [
-    (r"(\([1-9]\))", _label),
+    (r"(?<![-+*/×÷^=])(?<![-+*/×÷^=] )(\([1-9]\))(?! ?[-+*/×÷^])", _label),
     (r"(?<![a-z])((?!(?:x|rs|rm)\d)[a-z]{1,3}\d+(?![.,/]?\d)|(?:[cdkm]?m|ft|in)\^[23])", _label),  # R1, cm^2
     (rf"({_DECIMAL}) ?[x×*] ?10 ?\^ ?([-+]?\d{{1,2}}(?!\d)|\([-+]?\d{{1,2}}\))", _scientific),
     (rf"({_DECIMAL})e([-+]?\d{{1,2}})\b", _scientific),
@@ -148,13 +160,16 @@ _SHARED_FORMS: list[Form] = [
 _FORMS: dict[str, list[Form]] = {
     "en": [
         *_SHARED_FORMS,
-        (r"(?<!of )(?<!between )(\d+) and (\d+)/(\d+)(?= [a-z])", _mixed),
+        (r"(?<!of )(?<!between )(\d+)(?: and |-)(\d+)/(\d+)(?= [a-z]{2})", _mixed),
+        (rf"(?<!\d,)(\d+),(\d\d?)(?= ?{any_of(UNITS['en'])}\b)", lambda whole, part: _plain(f"{whole}.{part}")),
+        (r"\b(an?) (hour|day|week|month|year|mile|cup|pound) and a half\b",
+         lambda one, unit: _and_a_half(one, f" {unit}s")),
         (rf"({_EN_COUNT})[- ]and[- ](an?|{_ONES})[- ]({_PART})s?\b", _mixed),
         (rf"({_EN_COUNT})[- ](quarter)s?(?= (?:of|as|the|full)\b)", _fraction),
         (rf"({_EN_WORDS})-({_PART})s?\b(?![- ]grade)", _fraction),
         (rf"({_EN_COUNT}) (?!quarter|halve)({_PART})s\b", _fraction),
         (rf"\b(one) (?!quarter)({_PART})\b(?![- ]grade)", _fraction),
-        (rf"\b(an?) ({_PART})(?=[,.?]|[- ](?:of|as|the|more|less|are|is|were|was|off|full|mile|hour|cup|pound)\b)", _fraction),
+        (rf"\b(an?) ({_PART})(?=[,.?]|[- ]{any_of(words('en', 'after_fraction'))}\b)", _fraction),
         (r"\bhalf[- ](?:a[- ])?dozen\b|\ba half[- ]dozen\b", lambda: Reading(Fraction(6))),
         (r"\b(?:a )?half\b(?<!first half)(?<!second half)(?![- ]time)", lambda: _HALF),
         (rf"\b({any_of(LEXICON['en']['multiples'])})\b", _multiple),
@@ -173,15 +188,16 @@ _FORMS: dict[str, list[Form]] = {
         (rf"({_ZH_DIGIT}|(?<![\d.])\d)成(?![人年员本绩功活为立语长熟])([一二三四五六七八九半])?", _tenths),
         (rf"第({_ZH_NUMBER})", _zh_ordinal),
         (r"([1-9])(?=年级)", lambda digit: _label("一二三四五六七八九"[int(digit) - 1])),
-        (r"((?:星期|礼拜|(?<![一每两\d])周)[一二三四五六](?![十百千万])|(?<=[一二三四五六七八九级])\d(?=班)|[这那哪每另同某任唯统]一(?![十百千万]))", _label),
-        (rf"({_ZH_NUMBER})(个)半|({_ZH_NUMBER})(小时|天|年|倍|米|斤|岁|吨)半",
-         lambda *parts: Reading(_value(parts[0] or parts[2]) + Fraction(1, 2), "fraction", MARK + (parts[1] or parts[3]))),
+        (r"((?:星期|礼拜|(?<![一每两\d])周)[一二三四五六](?![十百千万]))", _label),
+        (r"((?<=[一二三四五六七八九级])\d(?=班)|[这那哪每另同某任唯统]一(?![十百千万]))", _label),
+        (rf"({_ZH_NUMBER})(个|小时|天|年|倍|米|斤|岁|吨)半", _and_a_half),
         (rf"一半|(?<![上下前后])半(?={ZH_UNIT})", lambda: _HALF),
-        (r"(\d+)万([1-9])千" + _NOT_METRIC, lambda high, low: Reading(_value(high) * 10000 + _value(low) * 1000)),
+        (rf"(\d+)([万亿])(\d+)(万|千{_NOT_METRIC})", _two_scales),
         (rf"({_DIGITS['zh']})", _plain),
-        (rf"(?<![一二三四五六七八九十])(?=[一二两三四五六七八九十零])({_ZH_WORDS})"
-         rf"(?!年级|班|角[形板尺]|分之|[一二三四五六七八九月号])(?:(?=[万亿%]|{ZH_UNIT})|(?<=[十百千].)|(?<=.[十百千])|(?<=点.)"
-         r"|(?=[加减乘除])|(?<=[是为加减乘以去上于多少和与比之的下负].)(?=[,.?;的是等得和与多少大小]|$))", _plain),
+        (rf"(?<![一二两三四五六七八九十])(?=[一二两三四五六七八九十零])({_ZH_WORDS})"
+         rf"(?!年级|班|角[形板尺]|分之|[一二三四五六七八九月号])"
+         rf"(?:(?=[万亿%]|{ZH_UNIT})|(?<=[十百千].)|(?<=.[十百千])|(?<=点.)|(?=[加减乘除])"
+         r"|(?<=[是为加减乘以去上于多少和与比之的下负].)(?=[,.?;的是等得和与多少大小]|$))", _plain),
     ],
 }  # fmt: skip
 

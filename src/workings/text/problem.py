@@ -12,7 +12,7 @@ from workings.text.units import CURRENCY_SIGNS, asked_units, unit_after
 
 _CURRENCY = re.compile(rf"[{CURRENCY_SIGNS}]{MARK}(?: dollars?\b|元)?")
 _SPACE_BY_PUNCTUATION = re.compile(r"(?<![a-z]) | (?![a-z])")
-_PUNCTUATION = re.compile(r"([,.?!;:])(?=[a-z]{2}|" + MARK + ")")
+_WANTS_A_SPACE = re.compile(rf"([,.?!;:](?=[a-z]{{2}}|{MARK})|{MARK}(?=[a-z])(?!th\b))")
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +50,7 @@ def _even_out(masked: str, language: str) -> str:
     masked = _CURRENCY.sub(MARK + ("元" if language == "zh" else " dollars"), masked).rstrip(" .?!")
     if language == "zh":
         return _SPACE_BY_PUNCTUATION.sub("", masked) + "?"
-    return " " + _PUNCTUATION.sub(r"\1 ", masked) + "?"
+    return " " + _WANTS_A_SPACE.sub(r"\1 ", masked) + "?"
 
 
 def read(text: str) -> Problem:

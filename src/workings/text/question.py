@@ -7,12 +7,14 @@ _BLANK = r"\?|____|= ?\.?$"
 _ASKING = {
     "en": re.compile(
         _BLANK + r"|\bhow (?:many|much|long|far|old|fast|tall|high|wide|deep|heavy|big|large)\b|\bwhat\b"
-        r"|(?<!they )(?<!we )(?<!you )(?<!\bi )\b(?:find|calculate|compute|determine|work out|figure out|solve|evaluate)\b"
-        r"|(?:^|[,:] ?|\bplease )(?:estimate|predict|increase|decrease|simplify|give|state|express|convert|tell|write|add|subtract|multiply|divide)\b"
+        r"|(?<!they )(?<!we )(?<!you )(?<!\bi )"
+        r"\b(?:find|calculate|compute|determine|work out|figure out|solve|evaluate)\b"
+        r"|(?:^|[,:] ?|\bplease )(?:estimate|predict|increase|decrease|simplify"
+        r"|give|state|express|convert|tell|write|add|subtract|multiply|divide)\b"
     ),
     "zh": re.compile(
-        _BLANK
-        + r"|多少|几(?![何乎])|什么数|多[长远重高久大宽深]|(?<![要需请追])求|(?<![访慰学顾])问(?![题卷候])|计算(?![机器])|算[一出]|解方程|(?:[是为]|等于)\.?$"
+        _BLANK + r"|多少|几(?![何乎])|什么数|多[长远重高久大宽深]"
+        r"|(?<![要需请追])求|(?<![访慰学顾])问(?![题卷候])|计算(?![机器])|算[一出]|解方程|(?:[是为]|等于)\.?$"
     ),
 }
 # An instruction such as "Give your answer in metres" or "Can you help?" asks for no further value.

@@ -89,13 +89,14 @@ def _trace(
         *model.graph.input,
         *model.graph.output,
     ):
-        del holder.metadata_props[:]
+        holder.ClearField("metadata_props")
     return model
 
 
 def _export_encoder(network: Pointer, path: Path) -> None:
     network.encoder.set_attn_implementation("eager")
-    network.encoder.set_input_embeddings(_Int8Embedding(network.encoder.get_input_embeddings().weight.detach()))
+    table = network.encoder.get_input_embeddings().get_parameter("weight")
+    network.encoder.set_input_embeddings(_Int8Embedding(table.detach()))
     length, count = torch.export.Dim("piece", max=MAX_PIECES), torch.export.Dim("quantity")
     inputs = {"pieces": (torch.ones(1, 9, 3).long(), {1: length}), "places": (torch.ones(1, 4).long(), {1: count})}
     # Seven-bit weights, since eight overflow the 16-bit sums of processors without VNNI.

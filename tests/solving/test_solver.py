@@ -1,0 +1,188 @@
+"""Everything after the network, with programs proposed by hand."""
+
+import json
+from random import Random
+
+import pytest
+
+from workings import InputError, Solver, solve
+from workings.program import parse
+from workings.solving.confidence import PRECISION, UNCALIBRATED, Calibration, calibrate
+from workings.solving.proposer import Candidate, Proposal
+from workings.solving.stored import Manifest
+
+APPLES = "Ann has 27 apples and gives 6 to Tom. How many apples are left?"
+
+
+class Fixed:
+    def __init__(self, candidates, answerable):
+        self.proposal = Proposal([Candidate(parse(text), chance) for text, chance in candidates.items()], answerable)
+
+    def propose(self, problems):
+        return [self.proposal] * len(problems)
+
+
+def solved(text, candidates, guess=False, answerable=1.0):
+    candidates = {candidates: 0.99} if isinstance(candidates, str) else candidates
+    calibration = Calibration({"probability": 1}, 0.8)
+    return solve(text, guess=guess, model=Solver("fixed", lambda: Fixed(candidates, answerable), calibration))
+
+
+def no_model():
+    raise AssertionError("the model is not needed here")
+
+
+def test_the_json_object():
+    assert solved(APPLES, "n1 - n2").to_dict() == {
+        "id": None,
+        "text": APPLES,
+        "status": "solved",
+        "confidence": 0.99,
+        "solver": "fixed",
+        "reason": None,
+        "answers": [{"value": 21, "exact": "21", "unit": "apples"}],
+        "program": "n1 - n2",
+        "steps": [
+            {
+                "text": "Subtract 6 (“gives 6 to Tom”) from 27 (“Ann has 27 apples”).",
+                "formula": "27 − 6 = 21",
+                "value": 21,
+                "unit": "apples",
+            }
+        ],
+    }
+
+
+def test_candidates_with_the_same_answer_add_up():
+    solution = solved(APPLES, {"n1 - n2": 0.1, "n1 + n2": 0.45, "n2 + n1": 0.4})
+    assert (solution.status, solution.answers[0].value, solution.confidence) == ("solved", 33, 0.85)
+
+
+def test_doubt_refuses_unless_a_guess_is_wanted():
+    refused, guessed = (solved(APPLES, {"n1 - n2": 0.6}, guess) for guess in (False, True))
+    assert (refused.status, refused.answers, refused.steps, refused.program) == ("refused", (), (), None)
+    assert "confidence 60%" in refused.reason
+    assert (guessed.status, guessed.answers[0].value) == ("guess", 21)
+    assert "missing value" in solved(APPLES, {"n1 - n2": 0.6}, answerable=0.1).reason
+
+
+@pytest.mark.parametrize(
+    ("text", "program", "cause"),
+    [
+        (APPLES, "n2 - n1", "negative"),
+        (APPLES, "n1 / (n2 - n2)", "divides by zero"),
+        (APPLES, "12 * 2", "none of the problem's numbers"),
+        ("A bus holds 40 people. How many buses do 90 people need?", "n2 / n1", "not be whole"),
+        ("有90人，每辆车坐40人，需要几辆车？", "n1 / n2", "没有找到合理的答案"),
+    ],
+)
+def test_an_impossible_candidate_is_not_even_a_guess(text, program, cause):
+    solution = solved(text, program, guess=True)
+    assert solution.status == "refused"
+    assert cause in solution.reason
+
+
+def test_an_impossible_candidate_gives_way_to_the_next():
+    assert solved(APPLES, {"n2 - n1": 0.7, "n1 - n2": 0.3}, guess=True).answers[0].value == 21
+
+
+def test_a_temperature_may_be_negative():
+    assert solved("It is 3 degrees and falls 8 degrees. How many degrees is it now?", "n1 - n2").answers[0].value == -5
+
+
+def test_one_answer_does_not_settle_two_questions():
+    assert "several things" in solved(APPLES + " How many has Tom?", "n1 - n2").reason
+
+
+def test_a_system_answers_only_what_is_asked():
+    text = "Two numbers add up to 14, and the first is 3 times the second. Find the second."
+    solution = solved(text, "x + y = n2; x = n3 * y; find(y)")
+    assert [answer.exact for answer in solution.answers] == ["7/2"]
+    formulas = [step.formula for step in solution.steps]
+    assert formulas == ["x + y = 14", "x = 3 × y", "x − 3y = 0", "4y = 14", "y = 3.5", "x = 10.5"]
+
+
+def test_steps_in_chinese_with_a_percentage():
+    solution = solved("五(2)班有40人，今天到了38人，出勤率是多少？", "n2 / n1")
+    assert str(solution) == (
+        "1. 用38（“今天到了38人”）除以40（“五(2)班有40人”）。\n   38 ÷ 40 = 0.95\n"
+        "2. 化成百分数。\n   0.95 = 95%\n答案: 95%  (置信度 99%)"
+    )
+
+
+def test_steps_cite_facts_and_earlier_steps():
+    steps = solved("A film lasts 2 hours and 15 minutes. How many minutes is that?", "n1 * 60 + n2").steps
+    assert "60 (minutes in an hour)" in steps[0].text
+    assert "120 (step 1)" in steps[1].text
+
+
+def test_a_repeated_value_is_tied_to_both_its_places():
+    (step,) = solved("Al has 5 cats. Bo has 5 dogs. How many pets are there?", "n1 + n1").steps
+    assert step.text == "Add 5 (“Al has 5 cats”) and 5 (“Bo has 5 dogs”)."
+
+
+@pytest.mark.parametrize(
+    ("text", "exact"),
+    [
+        ("12 + 7 × 3 =", ["33"]),
+        ("What is 6 ÷ 1/2?", ["12"]),
+        ("3 x 4 = ?", ["12"]),
+        ("-3^2 + 1", ["-8"]),
+        ("7 -5", ["2"]),
+        ("(5) + 2 * (3)", ["11"]),
+        ("计算：(1/2)+(1/3)=（ ）", ["5/6"]),
+        ("3.6×10^6 ÷ 1,200 =", ["3000"]),
+        ("1 1/2 + ½", ["2"]),
+        ("8 + ___ = 15", ["7"]),
+        ("Solve 2x + 3 = 11", ["4"]),
+        ("If x + y = 10 and x - y = 2, find y.", ["4"]),
+        ("2^0.5", [None]),
+    ],
+)
+def test_written_formulas_need_no_model(text, exact):
+    solution = solve(text, model=Solver("none", no_model, UNCALIBRATED))
+    assert (solution.status, [answer.exact for answer in solution.answers]) == ("solved", exact)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (" \n", "empty"),
+        ("How many apples are there?", "no numbers"),
+        ("Tom has 3 apples and 4 pears.", "no question"),
+        ("小明有3个苹果。", "没有问题"),
+        ("Marie a 5 pommes. Elle en donne 2. Combien en reste-t-il ?", "language"),
+        ("How many is 1 more? " * 101, "2020 characters; the limit is 2000"),
+        ("A 6 V battery is across a 3 Ω resistor. What is the current?", "circuits"),
+        ("5 / 0 =", "divides by zero"),
+        ("Solve x^2 = 9", "more than one solution"),
+    ],
+)
+def test_quick_refusals_name_the_cause(text, cause):
+    solution = solve(text, model=Solver("none", no_model, UNCALIBRATED))
+    assert solution.status == "refused"
+    assert cause in solution.reason
+
+
+def test_calibration_corrects_overconfidence_and_keeps_its_precision():
+    random = Random(0)
+
+    def sample():
+        signs = [{"bias": 1, "probability": random.uniform(-4, 9)} for _ in range(4000)]
+        truth = Calibration({"bias": -1, "probability": 0.6}, 0)
+        return signs, [random.random() < truth.confidence(row) for row in signs]
+
+    fitted = calibrate(*sample())
+    assert fitted.weights == pytest.approx({"bias": -1, "probability": 0.6}, abs=0.12)
+    answered = [right for row, right in zip(*sample(), strict=True) if fitted.confidence(row) >= fitted.threshold]
+    assert sum(answered) / len(answered) == pytest.approx(PRECISION, abs=0.02)
+
+
+def test_a_model_that_is_never_right_never_answers():
+    assert calibrate([{"bias": 1, "probability": 5}] * 20, [False] * 20).threshold == 1
+
+
+def test_a_newer_format_is_named(tmp_path):
+    (tmp_path / "model.json").write_text(json.dumps({"format": 99}))
+    with pytest.raises(InputError, match="format 99"):
+        Manifest.load(tmp_path)

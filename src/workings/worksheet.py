@@ -43,9 +43,8 @@ def _goes_on(so_far: str, line: str) -> bool:
         return False
     finished = _SENTENCE_END.search(so_far)
     if before.questions:
-        return not after.quantities and (
-            not finished or bool(after.questions and line.endswith(("?", "？")) and line[0].islower())
-        )
+        only_ends_it = line.endswith(("?", "？")) and not read(line[:-1]).questions
+        return not finished and (only_ends_it or not after.quantities)
     return bool(before.quantities or starts_an_exercise(so_far) or (not finished and not line[0].isupper()))
 
 

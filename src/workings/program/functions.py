@@ -25,7 +25,7 @@ def bounded(value: Value) -> Value:
 
 def power(base: Value, exponent: Value) -> Value:
     """Exact whenever the result is rational, as in (4/9) ^ 0.5."""
-    if isinstance(base, Fraction) and (bits(base) - 1) * abs(exponent) > MAX_BITS:
+    if isinstance(base, Fraction) and (bits(base) - 1) * max(exponent, -exponent) > MAX_BITS:
         raise Rejected("a power is too large")
     if isinstance(exponent, Fraction) and exponent.denominator == 1:
         return base**exponent.numerator

@@ -75,7 +75,7 @@ class Ratio:
 
     def __pow__(self, exponent: "Ratio") -> "Ratio":
         times = exponent.above.get((), Fraction(0))
-        if degree(exponent.above) or exponent.below != ONE or times % 1 or abs(times) > MAX_DEGREE:
+        if degree(exponent.above) or exponent.below != ONE or times % 1 or abs(int(times)) > MAX_DEGREE:
             raise Rejected(f"an unknown can only be raised to a whole power of at most {MAX_DEGREE}")
         result = Ratio(ONE, ONE)
         for _ in range(abs(int(times))):

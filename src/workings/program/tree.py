@@ -97,5 +97,5 @@ def asked(program: Node) -> list[Node]:
     if found := [part.arguments[0] for part in parts if is_call(part, "find")]:
         return found
     if any(is_call(part, "=") for part in parts):
-        return sorted(unknowns(program), key=lambda unknown: unknown.name)
+        return [Unknown(name) for name in sorted(unknown.name for unknown in unknowns(program))]
     return [Result(len(parts) - 1)]

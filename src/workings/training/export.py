@@ -89,7 +89,7 @@ def _trace(
         *model.graph.input,
         *model.graph.output,
     ):
-        holder.ClearField("metadata_props")
+        holder.ClearField("metadata_props")  # type: ignore[attr-defined]
     return model
 
 

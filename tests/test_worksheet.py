@@ -1,0 +1,39 @@
+import pytest
+
+from workings import InputError
+from workings.worksheet import read_exercises
+
+
+@pytest.mark.parametrize(
+    "problems",
+    [
+        [
+            "Al has 3 cats and gets 2. How many now?",
+            "Hello there.",
+            "3 + 4",
+            "5 × 6 =",
+            "小明有3只猫，又买2只，共几只？",
+        ],
+        [
+            "Al has 3 cats.\nHe gets 2 and loses 1. How many now?",
+            "Bo has 4 dogs and gives 1 to\nMary. How many\nare left?",
+        ],
+        ["Worksheet 4", "1. Al has 3 cats\nand gets 2. How many?", "2) Bo has 4 dogs.", "3. Find 2% of 50."],
+        ["1、小明有3只猫，\n又买2只，共多少\n只？", "2、一本书30页，看了10页，还剩几页？"],
+        ["How many cats are there if Al has 3 cats and\nBo has 4 cats?", "Find the area of a square of side 3 cm"],
+    ],
+)
+@pytest.mark.parametrize("gap", ["\n", "\n\n", "\r\n"])
+def test_plain_text_splits_into_whole_problems(tmp_path, problems, gap):
+    (tmp_path / "sheet.txt").write_bytes(gap.join(problems).encode())
+    assert [exercise.text for exercise in read_exercises(tmp_path / "sheet.txt")] == problems
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [("a.txt", "\n", "no problems"), ("a.json", '[{"text": "1+1"}]', "one JSON document"), ("a.csv", "1+1", ".csv")],
+)
+def test_other_files_are_named(tmp_path, name, content, cause):
+    (tmp_path / name).write_text(content)
+    with pytest.raises(InputError, match=cause):
+        read_exercises(tmp_path / name)

@@ -1,6 +1,7 @@
 """Reads and writes users' files."""
 
 import json
+import math
 import os
 import sys
 from collections.abc import Iterator
@@ -21,7 +22,9 @@ def read_text(path: Path) -> str:
     if path.is_file() and path.stat().st_size > MAX_FILE_BYTES:
         raise InputError(f"{path} is larger than {MAX_FILE_BYTES // 10**6} MB; split it.")
     content = sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
-    match = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False).best()
+    matches = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False)
+    # Valid UTF-8 is UTF-8, though a short 3×4 also looks like Chinese in GBK.
+    match = min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
     if match is None or "\0" in (text := str(match)):
         raise InputError(f"{path} is not a text file; save it as UTF-8 text or JSON Lines.")
     return text
@@ -32,10 +35,14 @@ def split_lines(text: str) -> list[str]:
     return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
 
+def _finite(written: str) -> float | str:
+    return value if math.isfinite(value := float(written)) else written
+
+
 def json_object(line: str) -> dict[str, Any]:
     """One row of a JSON Lines file, with its keys in lower case."""
     try:
-        row = json.loads(line, parse_constant=str)
+        row = json.loads(line, parse_constant=str, parse_float=_finite)
     except (ValueError, RecursionError) as error:
         raise InputError(f"it is not valid JSON ({getattr(error, 'msg', 'too large or too deep')})") from None
     if not isinstance(row, dict):

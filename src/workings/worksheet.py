@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from workings.errors import InputError
 from workings.files import json_object, read_text, split_lines, text_of
+from workings.program.tree import statements, unknowns
 from workings.solving.solver import MAX_CHARACTERS
 from workings.solving.written import written_program
 from workings.text import read
@@ -14,6 +15,10 @@ from workings.text.normalise import starts_an_exercise
 
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".docx", ".pdf")
+_HEADING = re.compile(
+    r"(?i:(?:\w+ )?(?:worksheet|homework|quiz|grade|page|unit|lesson|chapter|week|section|part|name|date)\b.{0,40}$)"
+    r"|[一二三四五六七八九十]、|第.{1,3}(?:单元|章|课)"
+)
 _SENTENCE_END = re.compile(r"[.?!。？！．=＝_)）]['\"”]?$")
 
 
@@ -39,7 +44,11 @@ def _goes_on(so_far: str, line: str) -> bool:
     if starts_an_exercise(line) or len(so_far) > MAX_CHARACTERS or len(line) > MAX_CHARACTERS:
         return False
     before, after = read(so_far), read(line)
-    if written_program(before):
+    if formula := written_program(before):  # the first line of a system
+        return len(unknowns(formula)) > len(statements(formula)) and written_program(after) is not None
+    if re.match("[a-z]{2}", line) and not _SENTENCE_END.search(so_far) and not after.questions:
+        return True
+    if _HEADING.match(so_far) and not so_far.endswith((".", "。")):
         return False
     finished = _SENTENCE_END.search(so_far)
     if before.questions:

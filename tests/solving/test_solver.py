@@ -71,6 +71,8 @@ def test_doubt_refuses_unless_a_guess_is_wanted():
     [
         (APPLES, "n2 - n1", "negative"),
         (APPLES, "n1 / (n2 - n2)", "divides by zero"),
+        ("Hens and cats have 10 heads and 50 legs. How many cats?", "x + y = n1; 2x + 4y = n2; find(y)", "negative"),
+        ("A triangle has angles of 120 and 130 degrees. How many degrees is the other?", "180 - n1 - n2", "negative"),
         (APPLES, "12 * 2", "none of the problem's numbers"),
         ("A bus holds 40 people. How many buses do 90 people need?", "n2 / n1", "not be whole"),
         ("有90人，每辆车坐40人，需要几辆车？", "n1 / n2", "没有找到合理的答案"),
@@ -92,6 +94,14 @@ def test_a_temperature_may_be_negative():
 
 def test_one_answer_does_not_settle_two_questions():
     assert "several things" in solved(APPLES + " How many has Tom?", "n1 - n2").reason
+
+
+def test_a_problem_about_a_negative_number_does_not_get_the_positive_root():
+    assert solved("The square of a negative number is 49. What is it?", "x ^ 2 = n1").status == "refused"
+
+
+def test_a_long_run_of_digits_is_quoted_without_backtracking():
+    assert solved(f"小明的号码是{'7' * 200}他有5个苹果，吃了3个，还剩几个？", "n2 - n3").answers[0].value == 2
 
 
 def test_a_system_answers_only_what_is_asked():
@@ -137,6 +147,22 @@ def test_a_repeated_value_is_tied_to_both_its_places():
         ("Solve 2x + 3 = 11", ["4"]),
         ("If x + y = 10 and x - y = 2, find y.", ["4"]),
         ("2^0.5", [None]),
+        ("计算：5/9÷25/18", ["2/5"]),
+        ("3^2×10^2", ["900"]),
+        ("8÷2×10²", ["400"]),
+        ("6×10^6 ÷ 2×10^3", ["3000"]),
+        ("12/3/2", ["2"]),
+        ("What is 12/4?", ["3"]),
+        ("(3)(4+5)", ["27"]),
+        ("2^{10}", ["1024"]),
+        ("3 x (4+1) = 5 x ?", ["3"]),
+        ("3 x ___ = 12", ["4"]),
+        ("Solve for y: x + y = 10, x - y = 2", ["4"]),
+        ("x + y = 10\nx - y = 2", ["6", "4"]),
+        ("Solve 2x -5 = 3 for x", ["4"]),
+        ("If x = 3, 2x + 1 = ?", ["7"]),
+        ("x:3=4:6", ["2"]),
+        ("x^2 + x - 6 = 0", ["2", "-3"]),
     ],
 )
 def test_written_formulas_need_no_model(text, exact):
@@ -155,7 +181,7 @@ def test_written_formulas_need_no_model(text, exact):
         ("How many is 1 more? " * 101, "2020 characters; the limit is 2000"),
         ("A 6 V battery is across a 3 Ω resistor. What is the current?", "circuits"),
         ("5 / 0 =", "divides by zero"),
-        ("Solve x^2 = 9", "more than one solution"),
+        ("Solve x^2 + y^2 = 25, x - y = 1", "more than one solution"),
     ],
 )
 def test_quick_refusals_name_the_cause(text, cause):

@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 from workings.text import MARK, read
 
 ENGLISH = {
+    "nine hundred and four hundred": "900 400", "two thousand and five thousand": "2000 5000",
+    "one thousand, two hundred": "1200", "twenty five-dollar bills": "20 5", "two million five thousand": "2005000",
     "1,200": "1200", "1,234,567.5": "1234567.5", ".5": "1/2", "$3.50": "3.5", "25%": "1/4", "25 percent": "1/4",
     "3/4": "3/4", "1 1/2": "3/2", "½": "1/2", "1½": "3/2", "2 ¾": "11/4", "(2/5)": "2/5", "3.6×10^6": "3600000",
     "3.6 x 10^-2": "0.036", "3.6×10⁶": "3600000", "2e3": "2000", "-7": "-7", "−7": "-7", "negative seven": "-7",
@@ -21,10 +23,12 @@ ENGLISH = {
     r"$25\%$": "1/4", "$5$": "5", "12/3/2": "12 3 2", "3/0": "3 0", "10-15": "10 15", "7 - 5": "7 5",
     "1,2,3": "1 2 3", "5 and 5": "5 5", "$5 or $6": "5 6", "3 quarters and 2 dimes": "3 2", "1 000 000": "1000000",
     "12 500": "12500", "120 150 180": "120 150 180", "2,5 kg": "2.5", "50¢": "50", "2-1/2 cups": "5/2",
-    "an hour and a half": "3/2", "912/19": "912 19", "R1": "", "3rd grade": "", "a third friend": "", "20th": "20",
+    "an hour and a half": "3/2", "25/18": "25/18", "R1": "", "3rd grade": "", "a third friend": "", "20th": "20",
     "4 cm²": "4", "five ten": "5 10",
 }  # fmt: skip
 CHINESE = {
+    "一亿二千万": "120000000",
+    "两米五": "2.5", "1万2": "12000", "四小袋": "4", "3个半圆": "3", "25/4米": "25/4", "912/19的商": "912 19",
     "两个": "2", "三分之一": "1/3", "百分之二十": "1/5", "百分之12.5": "1/8", "八折": "0.8", "八五折": "0.85",
     "7.5折": "0.75", "三成": "0.3", "二成五": "0.25", "1.5万": "15000", "1.5万元": "15000", "3千米": "3",
     "三千米": "3", "两千元": "2000", "一百零五个": "105", "二十五": "25", "十五人": "15", "十个": "10",
@@ -49,13 +53,14 @@ def test_chinese_numbers(written, values):
 
 def test_a_scale_that_the_question_counts_in_is_a_unit():
     assert read("去年收入3万元，今年多1.5万元，今年收入多少万元？").values == [3, Fraction(3, 2)]
+    assert read("产值1.2亿元，成本3000万元，利润多少万元？").values == [12000, 3000]
     assert read("She has 3 dozen eggs and buys 2 dozen. How many dozen has she?").values == [3, 2]
 
 
 def test_numerals_in_characters_read_back():
     random = Random(0)
     for _ in range(500):
-        value = random.randint(1, 10 ** random.randint(1, 7))
+        value = random.randint(1, 10 ** random.randint(1, 6)) * random.choice([1, 100, 10_000])
         assert read(f"仓库里有{cn2an.an2cn(value)}个零件").values == [value]
 
 

@@ -1,6 +1,5 @@
 """A dataset's rows, and the JSON Lines files in which users keep their own."""
 
-import math
 import re
 import zlib
 from collections.abc import Iterable
@@ -56,7 +55,7 @@ def _row(fields: dict[str, Any], line_number: int) -> Row:
     answer = fields["answer"]
     if answer is None:
         answers: tuple[float, ...] | None = None if equation else ()
-    elif isinstance(answer, list) and all(isinstance(value, float) and math.isfinite(value) for value in answer):
+    elif isinstance(answer, list) and all(isinstance(value, float) for value in answer):
         answers = tuple(answer)
     else:
         answers = read_answers(answer)

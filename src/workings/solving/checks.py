@@ -10,17 +10,29 @@ from workings.text.units import dimension
 
 _INDIVISIBLE = frozenset(words("en", "indivisible") + words("zh", "indivisible"))
 # An average or a rate may have parts even where the thing counted has none.
-_MAY_HAVE_PARTS = re.compile(r"average|\bmean\b|\bper\b|expect|平均|每[天年月小分秒公平]")
-_ASKS_AN_AMOUNT = re.compile(r"how (?:many|much|long|far|old|tall|fast)|多少|几")
-_MAY_BE_NEGATIVE = re.compile(r"temperature|degree|°|zero|sea level|balance|\bnet\b|score|points|温|海拔|得分")
+_MAY_HAVE_PARTS = re.compile(r"average|\bmean\b|\bper\b|\b(?:each|an|a) (?:hour|minute)|expect|平均|每[小分秒公平]")
+_ASKS_AN_AMOUNT = re.compile(r"how (?:many|much(?! is)|long|far|old|tall|fast)|多少|几")
+_MAY_BE_NEGATIVE = re.compile(
+    r"temperature|\bchange in\b|(?:total|net) change|balance|\bnet\b|profit|elevation|altitude"
+    r"|level|position|\bscore\b|气温|温度|海拔|得分|变化"
+)
 
 
-def _check_answer(value: Value, unit: str | None, problem: Problem) -> None:
-    question, language = " ".join(problem.questions), problem.language or "en"
-    if value < 0 and min(problem.values, default=0) >= 0 and not _MAY_BE_NEGATIVE.search(problem.masked):
-        measured = unit is not None and dimension(unit, language) is not None
-        if measured or (_ASKS_AN_AMOUNT.search(question) and (unit or language == "en")):
-            raise Rejected(f"the answer would be negative ({number(value)})")
+def _cannot_be_negative(question: str, unit: str | None, problem: Problem) -> bool:
+    language = problem.language or "en"
+    if min(problem.values, default=0) < 0 or _MAY_BE_NEGATIVE.search(question):
+        return False
+    measure = dimension(unit, language) if unit else None
+    if measure == "temperature":
+        return bool(re.search("angle|角", problem.masked))
+    return bool(measure or (_ASKS_AN_AMOUNT.search(question) and (unit or language == "en")))
+
+
+def _check_answer(value: Value, unit: str | None, outcome: Outcome, problem: Problem) -> None:
+    question = " ".join(problem.questions)
+    # Fifteen rabbits are no answer if they leave minus five chickens.
+    if (least := min([value, *outcome.unknowns.values()])) < 0 and _cannot_be_negative(question, unit, problem):
+        raise Rejected(f"an amount would be negative ({number(least)})")
     if value % 1 and unit and unit.split()[-1] in _INDIVISIBLE and not _MAY_HAVE_PARTS.search(question):
         raise Rejected(f"the count would not be whole ({number(value)} {unit})")
 
@@ -37,4 +49,4 @@ def check(program: Node, outcome: Outcome, problem: Problem) -> None:
     if not any(isinstance(node, Given) for node in walk(program)) and set(problem.values) != {1}:
         raise Rejected("it uses none of the problem's numbers")
     for value, unit in zip(outcome.answers, answer_units(problem, len(outcome.answers)), strict=True):
-        _check_answer(value, unit, problem)
+        _check_answer(value, unit, outcome, problem)

@@ -55,11 +55,11 @@ def features(tokenizer: Tokenizer, problems: Sequence[Problem]) -> list[Features
     return made
 
 
-def limit_passed(made: Features) -> str | None:
+def limit_passed(made: Features) -> tuple[str, int, int] | None:
     if len(made.places) > MAX_QUANTITIES:
-        return f"{len(made.places)} numbers; the limit is {MAX_QUANTITIES}"
+        return "too_many_numbers", len(made.places), MAX_QUANTITIES
     if made.pieces.shape[1] > MAX_PIECES:
-        return f"{made.pieces.shape[1]} word pieces; the limit is {MAX_PIECES}"
+        return "too_many_pieces", made.pieces.shape[1], MAX_PIECES
     return None
 
 

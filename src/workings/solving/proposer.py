@@ -15,7 +15,7 @@ class Candidate(NamedTuple):
 class Proposal(NamedTuple):
     candidates: list[Candidate]  # the likeliest first
     answerable: float = 1.0  # the probability that the text holds what its question needs
-    too_long: str | None = None  # the limit that it passes, where the proposer cannot read it whole
+    too_long: tuple[str, int, int] | None = None  # where it cannot be read whole: the refusal, its size, the limit
 
 
 class Proposer(Protocol):

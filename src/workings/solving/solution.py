@@ -25,17 +25,24 @@ class Answer:
     exact: str | None  # such as "1/4"; None where the value is irrational
     unit: str | None
 
+    @staticmethod
+    def of(value: Value, unit: str | None) -> "Answer":
+        """A percentage is computed as a ratio, and only here multiplied by 100."""
+        value = value * 100 if unit == "%" else value
+        return Answer(json_number(value), str(value) if isinstance(value, Fraction) else None, unit)
+
     def __str__(self) -> str:
-        written = number(Fraction(self.exact) if self.exact else float(self.value))
-        if "/" in written:
-            written += f" ≈ {number(round(float(self.value), 4) or self.value)}"
-        elif not self.exact:
-            written = "≈ " + written
-        elif self.unit and self.unit in CURRENCY_SIGNS:
-            return self.unit + written + ("0" if written[-2:-1] == "." else "")
-        return written + (
-            "" if not self.unit else self.unit if self.unit == "%" or self.unit[0] > "\u3000" else " " + self.unit
-        )
+        unit, exact = self.unit or "", number(Fraction(self.exact)) if self.exact else None
+        is_money = unit in list(CURRENCY_SIGNS)
+        if exact and "/" not in exact:
+            lead, digits = "", exact
+        else:
+            lead = f"{exact} ≈ " if exact and not is_money and unit != "%" else "≈ "
+            digits = number(round(float(self.value), 2 if is_money or unit == "%" else 4) or self.value)
+        if is_money:
+            sign, size = ("-", digits[1:]) if digits[0] == "-" else ("", digits)
+            return lead + sign + unit + size + ("0" if size[-2:-1] == "." else "")
+        return lead + digits + (" " if unit[:1].isascii() and unit[:1].isalpha() else "") + unit
 
 
 @dataclass(frozen=True)

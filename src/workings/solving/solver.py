@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from fractions import Fraction
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
-from workings.program import Node, Outcome, Rejected, Value, evaluate, infix
+from workings.program import Node, Outcome, Rejected, evaluate, infix
 from workings.solving.checks import answer_units
 from workings.solving.choice import choose
 from workings.solving.confidence import Calibration, evidence
 from workings.solving.proposer import Proposal, Proposer
-from workings.solving.solution import WORDING, Answer, Solution, json_number
+from workings.solving.solution import WORDING, Answer, Solution
 from workings.solving.steps import explain
 from workings.solving.written import written_program
 from workings.text import Problem, read
@@ -21,9 +21,10 @@ MAX_CHARACTERS = 2000
 _TEXTS_AT_ONCE = 512
 # One of these may be a class called 5A; two different ones mean a circuit, which the model was never taught.
 _ELECTRICAL = re.compile(
-    r"(?:(?<=\d)|(?<=\d ))(?:[kM]?Ω|m?[VA]|k?W)(?![A-Za-z])|欧姆|伏|安培|瓦|焦耳|电[阻压流能源]|功率"
+    r"(?:(?<=\d)|(?<=\d ))(?:[kM]?Ω|m?[VA]|k?W)(?![A-Za-z])(?<![Cc]lass \d.)|欧姆|伏|安培|瓦|焦耳|电[阻压流能源]|功率"
     r"|(?i:\b(?:ohm|volt|voltage|amp|ampere|watt|joule|resistor|resistance|circuit|kwh)(?=s?\b))"
 )
+_NEGATIVE = re.compile("negative|负")
 _PART_LABELS = re.compile(r"\(1\)(?!班).+\(2\)(?!班)|\(a\).+\(b\)")
 
 
@@ -33,11 +34,6 @@ def _reason(language: str, cause: str, *details: object) -> str:
 
 def _refusal(text: str, language: str | None, cause: str, *details: object) -> Solution:
     return Solution(text, "refused", _reason(language or "en", cause, *details), language=language or "en")
-
-
-def _answer(value: Value, unit: str | None) -> Answer:
-    value = value * 100 if unit == "%" else value
-    return Answer(json_number(value), str(value) if isinstance(value, Fraction) else None, unit)
 
 
 def _worked(
@@ -50,11 +46,24 @@ def _worked(
         doubt,
         confidence,
         solver,
-        tuple(map(_answer, outcome.answers, units)),
+        tuple(map(Answer.of, outcome.answers, units)),
         infix(program),
-        explain(program, problem, units, quote=solver != "formula"),
+        explain(program, problem, units, in_symbols=solver == "formula"),
         problem.language or "en",
     )
+
+
+def _work_out(text: str, problem: Problem, program: Node) -> Solution:
+    """A bare equation in one unknown has no story to choose a root by, so all its roots are answers."""
+    try:
+        outcome = evaluate(program)
+    except Rejected as fault:
+        return _refusal(text, problem.language, "impossible", fault)
+    is_plain = list(outcome.unknowns.values()) == list(outcome.answers[:1])
+    doubt = _reason(problem.language or "en", "roots") if outcome.other_roots and not is_plain else None
+    solution = _worked(text, problem, program, outcome, "formula", 0.5 if doubt else 1.0, doubt)
+    others = [Answer.of(value, None) for root in outcome.other_roots if is_plain for value in root.values()]
+    return replace(solution, answers=(*solution.answers, *others))
 
 
 def _screen(text: str) -> Problem | Solution:
@@ -63,19 +72,14 @@ def _screen(text: str) -> Problem | Solution:
         raise TypeError(f"A problem is a str, not {type(text).__name__}.")
     if len(text) > MAX_CHARACTERS:
         language = detect_language(text[:MAX_CHARACTERS])
-        return _refusal(text, language, "too_long", f"{len(text)} characters; the limit is {MAX_CHARACTERS}")
+        return _refusal(text, language, "too_many_characters", len(text), MAX_CHARACTERS)
     problem = read(text)
     if not problem.text or not problem.language:
         return _refusal(text, "en", "language" if problem.text else "empty")
     if not problem.quantities:
         return _refusal(text, problem.language, "no_numbers")
     if program := written_program(problem):
-        try:
-            outcome = evaluate(program, problem.values)
-            doubt = _reason(problem.language, "roots") if outcome.other_roots else None
-            return _worked(text, problem, program, outcome, "formula", 1 / (1 + len(outcome.other_roots)), doubt)
-        except Rejected as fault:
-            return _refusal(text, problem.language, "impossible", fault)
+        return _work_out(text, problem, program)
     if not problem.questions:
         return _refusal(text, problem.language, "no_question")
     if len(set(_ELECTRICAL.findall(problem.text))) > 1:
@@ -96,7 +100,7 @@ class Solver:
     def _decide(self, text: str, problem: Problem, proposal: Proposal) -> Solution:
         language = problem.language or "en"
         if proposal.too_long:
-            return _refusal(text, language, "too_long", proposal.too_long)
+            return _refusal(text, language, *proposal.too_long)
         try:
             choice = choose(proposal, problem)
         except Rejected as fault:
@@ -107,7 +111,7 @@ class Solver:
             "several": n_asked > len(choice.outcome.answers),
             "missing": choice.answerable < 0.5 and confidence < self.calibration.threshold,
             "doubt": confidence < self.calibration.threshold,
-            "roots": choice.outcome.ambiguous,
+            "roots": choice.outcome.ambiguous or bool(choice.outcome.other_roots and _NEGATIVE.search(problem.masked)),
         }
         cause = next((cause for cause, applies in doubts.items() if applies), None)
         doubt = cause and _reason(language, cause, int(confidence * 100) / 100, self.calibration.threshold)

@@ -9,13 +9,13 @@ from workings.program import Call, Constant, Given, Node, Outcome, Unknown, Valu
 from workings.program.polynomials import Polynomial, degree
 from workings.program.tree import asked, is_call, statements, walk
 from workings.solving.constants import meaning
-from workings.solving.solution import WORDING, Step, json_number
+from workings.solving.solution import WORDING, Answer, Step, json_number
 from workings.text import Problem, Quantity
 
 # The words around a quantity, within its clause.
 _BEFORE = {
     "en": re.compile(r"(?:[^\s,.;:?!]+ ){0,3}[$£€¥]?$"),
-    "zh": re.compile(r"(?:(?:[^\s,.;:?!\d]|\d+(?:\.\d+)?){0,10})$"),
+    "zh": re.compile(r"(?:(?!\d)|(?<![\d.]))(?:[^\s,.;:?!]|(?<=\d)\.(?=\d)){0,10}$"),
 }
 _AFTER = {
     "en": re.compile(r"(?:[^\s,.;:?!]|[.,]\d)*(?: (?!(?:and|but|while|if|so|how|what)\b)(?:[^\s,.;:?!]|[.,]\d)+){0,4}"),
@@ -55,8 +55,8 @@ def _equation(polynomial: Polynomial) -> str:
 
 
 class _Explainer:
-    def __init__(self, problem: Problem, outcome: Outcome, quote: bool) -> None:
-        self.problem, self.outcome, self.quote = problem, outcome, quote
+    def __init__(self, problem: Problem, outcome: Outcome, in_symbols: bool) -> None:
+        self.problem, self.outcome, self.in_symbols = problem, outcome, in_symbols
         self.language = problem.language or "en"
         self.wording = WORDING[self.language]
         self.operations = {operation.node: operation for operation in outcome.operations}
@@ -81,17 +81,21 @@ class _Explainer:
         kind = self.problem.quantities[node.index].kind if isinstance(node, Given) else None
         if kind == "percent":
             return number(value * 100) + "%"
-        from_fractions = isinstance(node, Call) and self.in_fractions and -1 < value < 1
+        from_fractions = self.in_fractions and (self.in_symbols or (isinstance(node, Call) and -1 < value < 1))
         return str(value) if isinstance(value, Fraction) and (kind == "fraction" or from_fractions) else number(value)
 
     def _mention(self, node: Node) -> str:
         written = self._number(node)
         if node in self.step_of:
             return self.wording["earlier"].format(number=written, step=self.step_of[node])
-        if isinstance(node, Given) and self.quote:
+        if isinstance(node, Given):
             words = _words_around(self.problem.quantities[node.index], self.problem, self.language)
             return self.wording["quote"].format(number=written, words=words)
-        if isinstance(node, Constant) and (fact := meaning(node.value, self.problem.text, self.language)):
+        if (
+            isinstance(node, Constant)
+            and not self.in_symbols
+            and (fact := meaning(node.value, self.problem.text, self.language))
+        ):
             return self.wording["fact"].format(number=written, words=fact)
         return written
 
@@ -130,19 +134,24 @@ class _Explainer:
     def _names(self, names: tuple[str, ...] | Mapping[str, Value]) -> str:
         return self.wording["comma"].join(names)
 
+    def _other_roots_fit(self) -> bool:
+        values = sorted(self.outcome.unknowns.values())
+        only_swapped = all(sorted(root.values()) == values for root in self.outcome.other_roots)
+        return self.outcome.ambiguous or self.in_symbols or only_swapped
+
     def solve_equations(self) -> None:
         for line in self.outcome.working:
             formula = _equation(line.polynomial)
             names = [monomial for monomial in line.polynomial if monomial]
             alone = len(names) == 1 and len(names[0]) == 1 and abs(line.polynomial[names[0]]) == 1
             unknown = Unknown(names[0][0]) if alone else None
-            written = [step.formula.replace(" × ", "") for step in self.steps]
+            written = [step.formula.replace(" × ", "").replace(" ^ ", "^") for step in self.steps]
             if formula not in written and unknown not in self.step_of:
                 self._add(self.wording[line.action].format(names=self._names(line.names)), formula, unknown)
         others = " / ".join(
             ", ".join(f"{name} = {number(value)}" for name, value in root.items()) for root in self.outcome.other_roots
         )
-        key = "root" if not others else "first_root" if self.outcome.ambiguous else "best_root"
+        key = "root" if not others else "first_root" if self._other_roots_fit() else "best_root"
         for name in sorted(self.outcome.unknowns):
             if (unknown := Unknown(name)) not in self.step_of:
                 self._add(self.wording[key].format(names=name, others=others), name + self._equals(unknown), unknown)
@@ -153,20 +162,18 @@ class _Explainer:
         if wanted not in self.step_of:
             self._add(self.wording["stated"].format(self._mention(wanted)), self._number(wanted), wanted)
         if unit == "%":
-            percent = self._value(wanted) * 100
-            formula = f"{self._number(wanted)} = {number(percent)}%"
-            if "/" in number(percent):
-                formula = f"{self._number(wanted)} ≈ {number(round(float(percent), 2))}%"
-            self.steps.append(Step(self.wording["percent"], formula, json_number(percent), "%"))
+            percent = Answer.of(self._value(wanted), unit)
+            formula = f"{self._number(wanted)} = {percent}".replace("= ≈", "≈")
+            self.steps.append(Step(self.wording["percent"], formula, percent.value, unit))
         elif unit:
             place = self.step_of[wanted] - 1
             self.steps[place] = replace(self.steps[place], unit=unit)
 
 
-def explain(program: Node, problem: Problem, units: list[str | None], quote: bool = True) -> tuple[Step, ...]:
-    """`units` has one entry for each answer. Without `quote`, numbers are not followed by their words."""
+def explain(program: Node, problem: Problem, units: list[str | None], in_symbols: bool = False) -> tuple[Step, ...]:
+    """`units` has one entry for each answer. `in_symbols` is for a bare formula, which has no story to cite."""
     program = inline(program)
-    explainer = _Explainer(problem, evaluate(program, problem.values), quote)
+    explainer = _Explainer(problem, evaluate(program, problem.values), in_symbols)
     parts = statements(program)
     for statement in parts:
         if is_call(statement, "="):

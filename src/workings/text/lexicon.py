@@ -25,3 +25,9 @@ def any_of(choices: Iterable[str]) -> str:
 
 
 ZH_UNIT = any_of([*UNITS["zh"], *words("zh", "measures")])
+
+# The words by which a question names a dimension.
+DIMENSION_CUES = {
+    language: {dimension: re.compile(pattern) for dimension, pattern in entries["asks"].items()}
+    for language, entries in LEXICON.items()
+}

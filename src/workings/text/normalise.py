@@ -46,7 +46,7 @@ _LATEX = _rules(
 _EXERCISE_NUMBER = (
     r"^(?:(?:(?:problem|question|exercise|example|no\.|q|#) ?\d{1,3}(?:\.\d+)?\b"
     r"|(?:例题?|练习|习题) ?\d{1,3}|第 ?\d{1,3} ?题)"
-    r"[.:、)]?|\(\d{1,3}\)(?! ?[-+*/×÷^])|\d{1,3}(?:\)|\.(?= |[^\d\s])|、(?! ?\d+ ?[、和与]))) ?"
+    r"[.:、)]?|\(\d{1,3}\)(?! ?[-+*/×÷^]|\()|\d{1,3}(?:\)|\.(?= |[^\d\s])|、(?! ?\d+ ?[、和与月年两]))) ?"
 )
 _TIDY = _rules(
     (r"(?<=[a-z])-[ \t]*\r?\n\s*(?=[a-z])", "-"),
@@ -77,6 +77,6 @@ def normalise(text: str) -> str:
     # A full stop before a digit must not become a decimal point.
     text = re.sub(r"[。｡](?=\d)", ". ", _apply(_BEFORE_NFKC, text))
     text = unicodedata.normalize("NFKC", text).translate(_SIGNS)
-    if "\\" in text or text.count("$") > 1:
+    if "\\" in text or "^{" in text or text.count("$") > 1:
         text = _apply(_LATEX, text)
     return _apply(_TIDY, text)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from text_to_num import text2num
 
-from workings.text.lexicon import LEXICON, UNITS, ZH_UNIT, any_of, words
+from workings.text.lexicon import HANZI, LEXICON, UNITS, ZH_UNIT, any_of, words
 from workings.text.normalise import MARK
 
 
@@ -43,20 +43,28 @@ _DIGITS = {
     "zh": rf"(?:{_GROUPED.format(',')}|{_GROUPED.format(' ')}|{_DECIMAL})",
 }
 _ONES = any_of(words("en", "cardinals")[1:10])
-_BELOW_100 = rf"(?:{any_of(words('en', 'cardinals')[20:])}[- ]{_ONES}|{any_of(words('en', 'cardinals'))})\b"
-_BELOW_1000 = rf"(?:(?:{_BELOW_100}|a)[- ]hundred\b(?:(?: and)? {_BELOW_100})?|{_BELOW_100})"
+_BELOW_100 = (
+    rf"(?:{any_of(words('en', 'cardinals')[20:])}(?:-{_ONES}| {_ONES}(?!-))|{any_of(words('en', 'cardinals'))})\b"
+)
+_BELOW_1000 = rf"(?:(?:{_BELOW_100}|a)[- ]hundred\b(?:(?: and)? {_BELOW_100}(?![- ]hundred))?|{_BELOW_100})"
 _EN_WORDS = (
-    rf"\b(?:(?:{_BELOW_1000}|a) (?:thousand|million)\b(?: and)? (?={_BELOW_100}))*{_BELOW_1000}"
-    rf"(?: point(?: (?:zero|{_ONES})\b)+)?"
+    r"\b"
+    # "Two thousand and five thousand" are two numbers.
+    + "".join(
+        rf"(?:(?:{_BELOW_1000}|a) {scale}(?:,| and)? (?={_BELOW_100})(?!{_BELOW_1000} (?:{scale}|million)))?"
+        for scale in ("million", "thousand")
+    )
+    + rf"{_BELOW_1000}(?: point(?: (?:zero|{_ONES})\b)+)?"
 )
 _EN_COUNT = rf"(?:{_EN_WORDS}|\d+)"
 _PART = any_of(_PARTS)
 _NOT_METRIC = "(?![米克瓦卡焦帕赫伏欧斤])"
 _ZH_DIGIT = "[一二两三四五六七八九]"
 _ZH_WORDS = (
-    rf"(?:(?:{_ZH_DIGIT}?十|{_ZH_DIGIT}(?:百|千{_NOT_METRIC})|{_ZH_DIGIT}?[万亿](?=零?{_ZH_DIGIT}))零?)*"
+    rf"(?:(?:{_ZH_DIGIT}?十|{_ZH_DIGIT}(?:百|千{_NOT_METRIC})|{_ZH_DIGIT}?[万亿](?=零?[一二两三四五六七八九十]))零?){{0,12}}"
     rf"(?:{_ZH_DIGIT}|(?<=[十百千])|零(?=点))(?:点[零一二三四五六七八九]+(?![十分刻]))?"
 )
+_LAST_DIGIT = r"(?=[,.?;的]|$)"
 _ZH_NUMBER = rf"(?:(?=[一二两三四五六七八九十零]){_ZH_WORDS}|{_DECIMAL})"
 
 
@@ -65,13 +73,17 @@ def _value(written: str) -> Fraction:
     if written[0] in "0123456789.":
         return Fraction(written.replace(",", "").replace(" ", ""))
     if written.isascii():
-        whole, _, decimals = re.sub(r"\ban?\b", "one", written).replace("-hundred", " hundred").partition(" point ")
+        whole, _, decimals = re.sub(r"\ban?\b", "one", re.sub(",|-(?=hundred)", " ", written)).partition(" point ")
         return Fraction(f"{text2num(whole, 'en')}.{''.join(str(text2num(digit, 'en')) for digit in decimals.split())}")
     if written in _SMALL_HANZI or written in _SCALES:
         return Fraction(_SMALL_HANZI.get(written) or _SCALES.get(written, 0))
     import cn2an  # slow to import, and most problems have no long numeral
 
     return Fraction(str(cn2an.cn2an(written, "normal")))
+
+
+def _after_the_point(written: str) -> Fraction:
+    return Fraction("0." + "".join(str(_SMALL_HANZI.get(digit, digit)) for digit in written if digit not in ".点"))
 
 
 def _plain(written: str) -> Reading:
@@ -93,12 +105,16 @@ def _and_a_half(whole: str, unit: str) -> Reading:
     return Reading(_value(whole) + Fraction(1, 2), "fraction", MARK + unit)
 
 
+def _with_tenths(whole: str, unit: str, decimals: str) -> Reading:
+    """一米二 is 1.2 米."""
+    return Reading(_value(whole) + _after_the_point(decimals), shown=MARK + unit.replace("块", "元"))
+
+
 def _two_scales(high: str, high_scale: str, low: str, low_scale: str) -> Reading:
     return Reading(_value(high) * _SCALES[high_scale] + _value(low) * _SCALES[low_scale])
 
 
 def _slash(above: str, below: str) -> Reading | None:
-    """912/19 is a division of two numbers, not one."""
     return None if int(above) > max(int(below), 24) else _fraction(above, below)
 
 
@@ -127,8 +143,7 @@ def _zh_part(whole: str | None, below: str, above: str) -> Reading | None:
 
 def _discount(written: str) -> Reading:
     """八折 and 8折 are 80%; 八五折, 85折 and 8.5折 are 85%."""
-    digits = "".join(str(_SMALL_HANZI.get(character, character)) for character in written if character not in ".点")
-    return Reading(Fraction("0." + digits), "percent", MARK + "折")
+    return Reading(_after_the_point(written), "percent", MARK + "折")
 
 
 def _tenths(tenths: str, hundredths: str | None) -> Reading:
@@ -155,7 +170,9 @@ _SHARED_FORMS: list[Form] = [
     (r"(\d+)[ 又]?\((\d+)/(\d+)\)", _mixed),
     (rf"(\d+)[ 又](\d+)/(\d+){_NOT_IN_CHAIN}", _mixed),
     (r"\((\d+) ?/ ?(\d+)\)", _fraction),
-    (rf"(?<![/^])(\d+)/(\d+){_NOT_IN_CHAIN}(?:(?:st|nd|rd|th)s?\b)?", _slash),
+    # In a Chinese sentence, 912/19 with no unit after it is a division of two numbers.
+    (rf"(?<![/^])(\d+)/(\d+)(?=[{HANZI}])(?!{ZH_UNIT})", _slash),
+    (rf"(?<![/^])(\d+)/(\d+){_NOT_IN_CHAIN}(?:(?![{HANZI}])|(?={ZH_UNIT}))(?:(?:st|nd|rd|th)s?\b)?", _fraction),
 ]
 _FORMS: dict[str, list[Form]] = {
     "en": [
@@ -190,13 +207,16 @@ _FORMS: dict[str, list[Form]] = {
         (r"([1-9])(?=年级)", lambda digit: _label("一二三四五六七八九"[int(digit) - 1])),
         (r"((?:星期|礼拜|(?<![一每两\d])周)[一二三四五六](?![十百千万]))", _label),
         (r"((?<=[一二三四五六七八九级])\d(?=班)|[这那哪每另同某任唯统]一(?![十百千万]))", _label),
-        (rf"({_ZH_NUMBER})(个|小时|天|年|倍|米|斤|岁|吨)半", _and_a_half),
+        (rf"({_ZH_NUMBER})(个|小时|天|年|倍|米|斤|岁|吨)半(?![圆径球成])", _and_a_half),
         (rf"一半|(?<![上下前后])半(?={ZH_UNIT})", lambda: _HALF),
         (rf"(\d+)([万亿])(\d+)(万|千{_NOT_METRIC})", _two_scales),
+        (rf"(\d+)万([1-9]){_LAST_DIGIT}", lambda high, low: _two_scales(high, "万", low, "千")),
+        (rf"({_ZH_NUMBER})(米|块|元)([一二三四五六七八九]{{1,2}}){_LAST_DIGIT}", _with_tenths),
+        (rf"({_ZH_WORDS}亿零?{_ZH_WORDS}万)(?![零一二三四五六七八九十])", _plain),
         (rf"({_DIGITS['zh']})", _plain),
         (rf"(?<![一二两三四五六七八九十])(?=[一二两三四五六七八九十零])({_ZH_WORDS})"
          rf"(?!年级|班|角[形板尺]|分之|[一二三四五六七八九月号])"
-         rf"(?:(?=[万亿%]|{ZH_UNIT})|(?<=[十百千].)|(?<=.[十百千])|(?<=点.)|(?=[加减乘除])"
+         rf"(?:(?=[万亿%]|[大小]?{ZH_UNIT})|(?<=[十百千].)|(?<=.[十百千])|(?<=点.)|(?=[加减乘除])"
          r"|(?<=[是为加减乘以去上于多少和与比之的下负].)(?=[,.?;的是等得和与多少大小]|$))", _plain),
     ],
 }  # fmt: skip
@@ -239,7 +259,11 @@ def _widen(text: str, span: Span, floor: int, units: set[str]) -> Span:
     start, end, (value, kind, shown) = span
     assert value is not None
     while (scale := _SCALE.match(text, end)) and (word := scale[1] or scale[2]) not in units:
-        value, end, kind = value * _SCALES[word], scale.end(), "plain"
+        # In "two million five | thousand", the scale only belongs to the last group.
+        scaled = value % 10**6 if "million" in text[start : span.end] else value
+        value, end, kind = value + scaled * (_SCALES[word] - 1), scale.end(), "plain"
+    if end > span.end and len(units) == 1 and _SCALES[asked := min(units)] >= 1000:  # 1.2亿元 … 多少万元
+        value, shown = value / _SCALES[asked], shown + (" " if asked.isascii() else "") + asked
     if percent := _PERCENT.match(text, end):
         value, end, kind = value / (1000 if percent[0] == "‰" else 100), percent.end(), "percent"
     signs = [_MINUS, _MINUS_DEGREES] if text.startswith((" degree", "°"), end) else [_MINUS]

@@ -8,7 +8,7 @@ from workings.text.language import detect_language
 from workings.text.normalise import MARK, normalise
 from workings.text.numbers import find_numbers
 from workings.text.question import find_questions
-from workings.text.units import CURRENCY_SIGNS, asked_units, unit_after
+from workings.text.units import CURRENCY_SIGNS, asked_unit, unit_after
 
 _CURRENCY = re.compile(rf"[{CURRENCY_SIGNS}]{MARK}(?: dollars?\b|元)?")
 _SPACE_BY_PUNCTUATION = re.compile(r"(?<![a-z]) | (?![a-z])")
@@ -30,7 +30,7 @@ class Problem:
     language: str | None  # None when it is neither English nor Chinese
     quantities: tuple[Quantity, ...]
     masked: str  # what a network reads: lower case, with MARK for each quantity, however it was written
-    questions: tuple[str, ...]
+    questions: tuple[str, ...]  # a clause for each thing asked
     asked_units: tuple[str | None, ...]
 
     @property
@@ -67,6 +67,6 @@ def read(text: str) -> Problem:
             quantities.append(Quantity(value, kind, unit, start, end))
     questions = find_questions(lower, language)
     given = [quantity.unit for quantity in quantities if quantity.unit]
-    units = [unit for question in questions for unit in asked_units(question, given, language)]
+    units = [asked_unit(question, given, language) for question in questions]
     masked = _even_out("".join(pieces) + lower[position:], language)
     return Problem(text, detected, tuple(quantities), masked, tuple(questions), tuple(units))

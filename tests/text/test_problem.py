@@ -9,6 +9,7 @@ from workings.text import read
         [
             "Ann has 25 pens and buys 12 more. How many pens has she?",
             "3. Ann has twenty-five pens and buys a dozen more .  How many\r\npens has she ?",
+            "<p>Ann has <b>25</b>&nbsp;pens and buys **12** more.&#32;\x1b[32mHow many pens has she?\x1b[0m</p>",
             "Q7: ANN HAS ２５ PENS AND BUYS 12 MORE. HOW MANY PENS HAS SHE",
             "(4) Ann\u00a0has $25$ pens and buys twelve more.How many pens has she?",
         ],

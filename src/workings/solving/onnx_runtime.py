@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 
+from workings.errors import InputError
 from workings.parallel import usable_cores
 from workings.solving.features import Features, pad
 from workings.solving.pointer import Memory
@@ -21,7 +22,10 @@ def _session(path: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.enable_mem_pattern = False  # it would keep a plan for every length of text
-    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    try:
+        return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    except Exception as error:  # ONNX Runtime's errors share no narrower base
+        raise InputError(f"{path} cannot be loaded: {error}") from None
 
 
 class OnnxRuntime:
@@ -34,11 +38,15 @@ class OnnxRuntime:
     pieces_per_batch = 1500
 
     def __init__(self, folder: Path) -> None:
-        self._encoder, self._decoder = _session(folder / ENCODER_FILE), _session(folder / DECODER_FILE)
+        # The encoder loads in the background, while the decoder and the vocabulary do.
+        loader = ThreadPoolExecutor(1)
+        self._encoder = loader.submit(_session, folder / ENCODER_FILE)
+        loader.shutdown(wait=False)
+        self._decoder = _session(folder / DECODER_FILE)
         self._cache_width = self._decoder.get_inputs()[-1].shape[-1]
 
     def _encode_one(self, one: Features) -> list[np.ndarray]:
-        return self._encoder.run(None, {"pieces": one.pieces.T[None].astype(np.int64), "places": one.places[None]})
+        return self._encoder.result().run(None, {"pieces": one.pieces.T[None].astype(np.int64), "places": one.places[None]})
 
     def encode(self, batch: Sequence[Features]) -> tuple[Memory, np.ndarray]:
         with ThreadPoolExecutor(min(usable_cores(), _MAX_THREADS)) as threads:

@@ -1,5 +1,6 @@
 """Brings the many ways of typing a problem to one, before anything is read from it."""
 
+import html
 import re
 import unicodedata
 from collections.abc import Callable
@@ -20,6 +21,14 @@ def _plain(match: re.Match[str]) -> str:
     return unicodedata.normalize("NFKC", match[0])
 
 
+# What a copy from a web page, a chat or a terminal leaves behind; its digits are no quantities.
+_MARKUP = _rules(
+    (r"<sup>([-\d]{1,4})</sup>", r"^\1"),
+    (r"</?(?:b|i|u|em|strong|span|sub)>|\x1b\[[\d;]*m", ""),
+    (r"</?(?:p|div|br ?/?)>", " "),
+    (r"(?<![\w)])\*\*(\S[^*]*)\*\*(?![\d(])", r"\1"),
+    (r"&#?\w{2,8};", lambda match: html.unescape(match[0])),
+)
 # NFKC alone would turn 1½ into 11/2, 10⁶ into 106, ① into 1, and the list 120，150 into one number.
 _BEFORE_NFKC = _rules(
     (r"[¼-¾⅐-⅞]", lambda match: f"({_plain(match)})"),
@@ -75,7 +84,7 @@ def starts_an_exercise(line: str) -> bool:
 def normalise(text: str) -> str:
     text = text.encode("utf-8", "replace").decode()  # a lone surrogate would crash the tokenizer
     # A full stop before a digit must not become a decimal point.
-    text = re.sub(r"[。｡](?=\d)", ". ", _apply(_BEFORE_NFKC, text))
+    text = re.sub(r"[。｡](?=\d)", ". ", _apply(_MARKUP + _BEFORE_NFKC, text))
     text = unicodedata.normalize("NFKC", text).translate(_SIGNS)
     if "\\" in text or "^{" in text or text.count("$") > 1:
         text = _apply(_LATEX, text)

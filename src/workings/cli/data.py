@@ -83,7 +83,11 @@ def generate(
 
 
 @app.command()
-def mix(out: Annotated[Path, typer.Option(help="A new folder.")], seed: int = 0) -> None:
+def mix(
+    out: Annotated[Path, typer.Option(help="A new folder.")],
+    scale: Annotated[float, typer.Option(min=0.01, max=20, help="Multiplies the number of generated rows.")] = 1,
+    seed: int = 0,
+) -> None:
     """Build the shipped model's dataset: every allowed source, and generated problems, without held-out twins."""
     from workings.data.mixture import build_mixture
     from workings.data.rows import write_rows
@@ -91,6 +95,6 @@ def mix(out: Annotated[Path, typer.Option(help="A new folder.")], seed: int = 0)
     if out.exists() and any(out.iterdir()):
         raise InputError(f"{out} is not empty; choose another --out.")
     out.mkdir(parents=True, exist_ok=True)
-    for part, rows in build_mixture(seed).items():
+    for part, rows in build_mixture(seed, scale).items():
         write_rows(out / f"{part}.jsonl", rows)
         print(f"{part}: {len(rows)} rows")

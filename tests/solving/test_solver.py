@@ -190,6 +190,41 @@ def test_quick_refusals_name_the_cause(text, cause):
     assert cause in solution.reason
 
 
+def test_whatever_is_proposed_or_typed_ends_in_a_solution_whose_steps_reach_its_answers():
+    random = Random(0)
+
+    def expression(leaves, depth=2):
+        if not depth or random.random() < 0.35:
+            return random.choice(leaves)
+        form = random.choice(["({} + {})", "({} - {})", "{} * {}", "{} / {}", "({}) ^ 2", "ceil({})", "min({}, {})"])
+        return form.format(expression(leaves, depth - 1), expression(leaves, depth - 1))
+
+    def program(numbers):
+        leaves = [*numbers, *"xy"[: random.randint(0, 2)]]
+        equations = [f"{expression(leaves)} = {expression(leaves)}" for _ in range(random.randint(0, 2))]
+        return equations, leaves
+
+    answered = 0
+    for _ in range(600):
+        equations, leaves = program(["n1", "n2", "0", "1"])
+        proposed = "; ".join([*equations, *(f"find({expression(leaves)})" for _ in range(random.randint(1, 2)))])
+        equations, leaves = program(["7", "2/3", "0.5"])
+        for text in (
+            "A is 12 and B is 1/3. What is C?",
+            "甲是12，乙是30%，丙是百分之几？",
+            ", ".join(equations) or expression(leaves),
+        ):
+            solution = solved(text, proposed, guess=True)
+            json.dumps(solution.to_dict(), allow_nan=False)
+            assert str(solution)
+            if solution.answers:
+                answered += 1
+                assert solution.answers[0].value in [
+                    pytest.approx(step.value) for step in solution.steps if step.value is not None
+                ]
+    assert answered > 300
+
+
 def test_calibration_corrects_overconfidence_and_keeps_its_precision():
     random = Random(0)
 

@@ -22,7 +22,7 @@ from workings.program.tree import (
     walk,
 )
 
-MAX_INLINED_NODES = 400
+MAX_INLINED_NODES = 1000
 _INVERSES = {"+": "-", "*": "/"}
 _GROUP_OF = {name: plain for plain, inverse in _INVERSES.items() for name in (plain, inverse)}
 
@@ -45,7 +45,7 @@ def inline(program: Node) -> Node:
             name, value = (left, right) if isinstance(left, Unknown) else (right, left)
             if isinstance(name, Unknown) and not unknowns(value) and not equations:
                 known[name] = value
-            else:
+            elif unknowns(left) or unknowns(right):
                 equations.append(call("=", left, right))
         elif not is_call(statement, "find"):
             known[Result(n_results)] = _substitute(statement, known)

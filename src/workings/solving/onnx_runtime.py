@@ -46,7 +46,9 @@ class OnnxRuntime:
         self._cache_width = self._decoder.get_inputs()[-1].shape[-1]
 
     def _encode_one(self, one: Features) -> list[np.ndarray]:
-        return self._encoder.result().run(None, {"pieces": one.pieces.T[None].astype(np.int64), "places": one.places[None]})
+        return self._encoder.result().run(
+            None, {"pieces": one.pieces.T[None].astype(np.int64), "places": one.places[None]}
+        )
 
     def encode(self, batch: Sequence[Features]) -> tuple[Memory, np.ndarray]:
         with ThreadPoolExecutor(min(usable_cores(), _MAX_THREADS)) as threads:

@@ -20,7 +20,7 @@ from workings.api import SHIPPED
 from workings.data.registry import load
 from workings.files import json_line
 
-COMMAND = [str(Path(sys.executable).with_name("workings")), "solve"]
+COMMAND = [str(Path(sys.executable).with_name("workings")), "solve", "--guess"]
 BARE_ENCODER = f"""
 import numpy, onnxruntime
 session = onnxruntime.InferenceSession({str(SHIPPED / "encoder.onnx")!r})

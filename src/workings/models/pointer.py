@@ -60,6 +60,7 @@ class PointerExample(NamedTuple):
 class Pointer(Network):
     settings_type = PointerSettings
     pieces_per_batch = 16_000
+    n_threads = 1  # torch brings its own
 
     def __init__(self, settings: PointerSettings, encoder: PreTrainedModel, vocabulary: Vocabulary) -> None:
         super().__init__()

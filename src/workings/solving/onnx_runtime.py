@@ -29,13 +29,14 @@ def _session(path: Path) -> onnxruntime.InferenceSession:
 
 
 class OnnxRuntime:
-    """Encodes problems one by one, a thread to a core.
+    """Encodes problems one by one, and only decodes them in batches.
 
     Int8 products scale their inputs by the largest value in the batch, so in a padded batch an answer would depend on
     the other problems.
     """
 
-    pieces_per_batch = 1500
+    pieces_per_batch = 400
+    n_threads = min(usable_cores(), _MAX_THREADS)
 
     def __init__(self, folder: Path) -> None:
         # The encoder loads in the background, while the decoder and the vocabulary do.
@@ -51,8 +52,7 @@ class OnnxRuntime:
         )
 
     def encode(self, batch: Sequence[Features]) -> tuple[Memory, np.ndarray]:
-        with ThreadPoolExecutor(min(usable_cores(), _MAX_THREADS)) as threads:
-            outputs = list(threads.map(self._encode_one, batch))
+        outputs = map(self._encode_one, batch)
         text, quantities, answerable = ([array[0] for array in arrays] for arrays in zip(*outputs, strict=True))
         text_bias, quantity_bias = (
             pad([np.zeros(len(row), np.float32) for row in rows], HIDDEN) for rows in (text, quantities)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
@@ -32,6 +33,7 @@ class Memory(NamedTuple):
 
 class Runtime(Protocol):
     pieces_per_batch: int
+    n_threads: int  # how many batches it can run side by side
 
     def encode(self, batch: Sequence[Features]) -> tuple[Memory, np.ndarray]:
         """Also gives the probability that each problem is answerable."""
@@ -88,10 +90,12 @@ class PointerProposer:
         self.runtime = runtime
         self.tokenizer, self.notation = vocabulary
 
-    def _batches(self, made: list[Features], readable: list[int]) -> Iterator[list[int]]:
+    def _batches(self, lengths: dict[int, int]) -> Iterator[list[int]]:
+        """Problems of like length together, in batches small enough to give every thread one."""
+        size = min(self.runtime.pieces_per_batch, sum(lengths.values()) / self.runtime.n_threads)
         batch: list[int] = []
-        for index in sorted(readable, key=lambda index: made[index].pieces.shape[1]):
-            if batch and (len(batch) + 1) * made[index].pieces.shape[1] > self.runtime.pieces_per_batch:
+        for index in sorted(lengths, key=lengths.__getitem__, reverse=True):
+            if batch and (len(batch) + 1) * lengths[batch[0]] > size:
                 yield batch
                 batch = []
             batch.append(index)
@@ -101,12 +105,17 @@ class PointerProposer:
     def propose(self, problems: Sequence[Problem]) -> list[Proposal]:
         made = features(self.tokenizer, problems)
         proposals = [Proposal([], too_long=limit_passed(one)) for one in made]
-        readable = [index for index, one in enumerate(made) if len(one.places) and not proposals[index].too_long]
-        for batch in self._batches(made, readable):
+
+        def search(batch: list[int]) -> None:
             memory, answerable = self.runtime.encode([made[index] for index in batch])
             decoder = _Decoder(self.runtime, memory, [self.notation.equals(problems[index].values) for index in batch])
             found = beam_search(decoder, self.notation.grammar, len(batch), BEAM_WIDTH, MAX_LENGTH)
             for index, sequences, chance in zip(batch, found, answerable, strict=True):
                 candidates = [Candidate(self.notation.read(tokens), probability) for tokens, probability in sequences]
                 proposals[index] = Proposal(candidates, float(chance))
+
+        readable = [index for index, one in enumerate(made) if len(one.places) and not proposals[index].too_long]
+        batches = list(self._batches({index: made[index].pieces.shape[1] for index in readable}))
+        with ThreadPoolExecutor(self.runtime.n_threads) as threads:
+            list((threads.map if min(self.runtime.n_threads, len(batches)) > 1 else map)(search, batches))
         return proposals

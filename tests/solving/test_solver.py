@@ -109,7 +109,7 @@ def test_a_system_answers_only_what_is_asked():
     solution = solved(text, "x + y = n2; x = n3 * y; find(y)")
     assert [answer.exact for answer in solution.answers] == ["7/2"]
     formulas = [step.formula for step in solution.steps]
-    assert formulas == ["x + y = 14", "x = 3 × y", "x − 3y = 0", "4y = 14", "y = 3.5", "x = 10.5"]
+    assert formulas == ["x + y = 14", "x = 3y", "x − 3y = 0", "4y = 14", "y = 3.5", "x = 10.5"]
 
 
 def test_steps_in_chinese_with_a_percentage():

@@ -1,5 +1,6 @@
 """Reads, proposes, checks, chooses or refuses, and explains."""
 
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -114,7 +115,9 @@ class Solver:
             "roots": choice.outcome.ambiguous or bool(choice.outcome.other_roots and _NEGATIVE.search(problem.masked)),
         }
         cause = next((cause for cause, applies in doubts.items() if applies), None)
-        doubt = cause and _reason(language, cause, int(confidence * 100) / 100, self.calibration.threshold)
+        # Rounded apart, so that the reason never says "85%, where 85% is needed".
+        has, needs = math.floor(confidence * 100) / 100, math.ceil(self.calibration.threshold * 100 - 1e-9) / 100
+        doubt = cause and _reason(language, cause, has, needs)
         return _worked(text, problem, choice.program, choice.outcome, self.name, confidence, doubt)
 
     def solve_each(self, texts: Iterable[str], guess: bool = False) -> Iterator[Solution]:

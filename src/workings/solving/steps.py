@@ -24,6 +24,7 @@ _AFTER = {
 _DANGLING = re.compile(
     r"^(?:.* )?(?:and|but|if) |(?: (?:a|an|the|to|of|for|in|on|at|than|as|her|his|their|with|from))+$", re.IGNORECASE
 )
+_COEFFICIENT = re.compile(r"(?<![÷^] )(?<![\d./])([\d.]+) × (?=[a-z]\b)")  # 3 × y is written 3y
 _KEEP_THE_UNIT = ("+", "-", "min", "max")
 
 
@@ -127,9 +128,8 @@ class _Explainer:
         leaves = dict.fromkeys(node for node in walk(equation) if isinstance(node, Given | Constant))
         sources = [mention for leaf in leaves if (mention := self._mention(leaf)) != self._number(leaf)]
         text = self.wording["equation_from" if sources else "equation"].format(self.wording["comma"].join(sources))
-        self._add(
-            text, infix(equation, lambda leaf: leaf.name if isinstance(leaf, Unknown) else self._number(leaf), True)
-        )
+        formula = infix(equation, lambda leaf: leaf.name if isinstance(leaf, Unknown) else self._number(leaf), True)
+        self._add(text, _COEFFICIENT.sub(r"\1", formula).replace(" ^ ", "^"))
 
     def _names(self, names: tuple[str, ...] | Mapping[str, Value]) -> str:
         return self.wording["comma"].join(names)
@@ -145,8 +145,7 @@ class _Explainer:
             names = [monomial for monomial in line.polynomial if monomial]
             alone = len(names) == 1 and len(names[0]) == 1 and abs(line.polynomial[names[0]]) == 1
             unknown = Unknown(names[0][0]) if alone else None
-            written = [step.formula.replace(" × ", "").replace(" ^ ", "^") for step in self.steps]
-            if formula not in written and unknown not in self.step_of:
+            if all(formula != step.formula for step in self.steps) and unknown not in self.step_of:
                 self._add(self.wording[line.action].format(names=self._names(line.names)), formula, unknown)
         others = " / ".join(
             ", ".join(f"{name} = {number(value)}" for name, value in root.items()) for root in self.outcome.other_roots

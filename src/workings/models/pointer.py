@@ -157,7 +157,7 @@ class Pointer(Network):
 
         tokens, same = self._tensor(sequences), self._tensor(kin)
         targets, present = tokens[:, 1:].clamp(min=0), tokens[:, 1:] >= 0
-        scores, _ = self.decoder(memory, tokens[:, :-1].clamp(min=0))
+        scores = self.decoder.read(memory, tokens[:, :-1].clamp(min=0))
         is_fixed = torch.arange(same.shape[1], device=same.device) < n_fixed
         credit = torch.where(is_fixed == (targets < n_fixed)[..., None], 0, float(np.log(_OTHER_KIND_CREDIT)))
         credit = torch.where(same[:, None] == same.gather(1, targets)[..., None], credit, HIDDEN)

@@ -16,6 +16,7 @@ ENCODER_FILE = "encoder.onnx"
 DECODER_FILE = "decoder.onnx"
 HIDDEN = -1e9  # added to a score to hide padding
 _MAX_THREADS = 8
+_SLOWER_FUSIONS = ["SkipLayerNormFusion"]  # several times slower than the two operations that it replaces
 
 
 def _session(path: Path) -> onnxruntime.InferenceSession:
@@ -23,7 +24,9 @@ def _session(path: Path) -> onnxruntime.InferenceSession:
     options.intra_op_num_threads = 1
     options.enable_mem_pattern = False  # it would keep a plan for every length of text
     try:
-        return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+        return onnxruntime.InferenceSession(
+            path, options, providers=["CPUExecutionProvider"], disabled_optimizers=_SLOWER_FUSIONS
+        )
     except Exception as error:  # ONNX Runtime's errors share no narrower base
         raise InputError(f"{path} cannot be loaded: {error}") from None
 
@@ -35,7 +38,7 @@ class OnnxRuntime:
     the other problems.
     """
 
-    pieces_per_batch = 400
+    pieces_per_batch = 600
     n_threads = min(usable_cores(), _MAX_THREADS)
 
     def __init__(self, folder: Path) -> None:
@@ -54,10 +57,11 @@ class OnnxRuntime:
     def encode(self, batch: Sequence[Features]) -> tuple[Memory, np.ndarray]:
         outputs = map(self._encode_one, batch)
         text, quantities, answerable = ([array[0] for array in arrays] for arrays in zip(*outputs, strict=True))
+        text = [array.swapaxes(0, 2) for array in text]  # pieces first, for padding
         text_bias, quantity_bias = (
             pad([np.zeros(len(row), np.float32) for row in rows], HIDDEN) for rows in (text, quantities)
         )
-        return Memory(pad(text), text_bias, pad(quantities), quantity_bias), np.array(answerable)
+        return Memory(pad(text).swapaxes(1, 3).copy(), text_bias, pad(quantities), quantity_bias), np.array(answerable)
 
     def step(
         self, memory: Memory, owners: np.ndarray, tokens: np.ndarray, past: np.ndarray | None

@@ -25,7 +25,7 @@ Array = Any  # numpy's or torch's; both can be indexed with a numpy array
 class Memory(NamedTuple):
     """What the encoder leaves for the decoder, with a row for each problem."""
 
-    text: Array  # [problem, piece, layer × 2 × width]: attention keys and values
+    text: Array  # [problem, layer × 2, head, piece, head width]: attention keys and values
     text_bias: Array  # [problem, piece]: 0, or very negative for padding
     quantities: Array  # [problem, quantity, 2 × width]: each one's vector as an input and as an output
     quantity_bias: Array

@@ -117,10 +117,12 @@ def _pack_weights(model: onnx.ModelProto) -> None:
 
 def _export_decoder(decoder: PointerDecoder, path: Path) -> None:
     problem, piece, quantity, row, step = ("problem", "piece", "quantity", "row", "step")
+    with torch.no_grad():
+        text, quantities = decoder.remember(torch.zeros(2, 9, decoder.from_text.in_features), torch.zeros(2, 4).long())
     inputs = {
-        "text": (torch.zeros(2, 9, decoder.cache_width), {0: problem, 1: piece}),
+        "text": (text.contiguous(), {0: problem, 3: piece}),
         "text_bias": (torch.zeros(2, 9), {0: problem, 1: piece}),
-        "quantities": (torch.zeros(2, 4, decoder.from_quantities.out_features), {0: problem, 1: quantity}),
+        "quantities": (quantities, {0: problem, 1: quantity}),
         "quantity_bias": (torch.zeros(2, 4), {0: problem, 1: quantity}),
         "owners": (torch.zeros(5).long(), {0: row}),
         "tokens": (torch.zeros(5).long(), {0: row}),

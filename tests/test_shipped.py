@@ -8,6 +8,8 @@ from workings.data.mixture import WRITTEN_VALIDATION
 from workings.data.rows import read_rows
 from workings.data.scoring import score
 
+pytestmark = pytest.mark.skipif(not SHIPPED.exists(), reason="needs the shipped model")
+
 PROBLEMS = {
     "Mia had 27 stickers. She kept 6 and shared the rest equally among 7 friends. How many did each friend get?": "3",
     "A coat costs $40 and is 25% off. How much does it cost now?": "$30",

@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 
 from workings.errors import InputError
+from workings.solving.confidence import UNCALIBRATED
 from workings.solving.proposer import Proposer
 from workings.solving.solution import Solution
 from workings.solving.solver import Solver
@@ -35,9 +36,15 @@ def _load_proposer(folder: Path, runtime: str) -> Proposer:
     return RunFolder(folder).network().proposer()
 
 
+def _no_model() -> Proposer:
+    raise InputError("This version has no trained model in it. Train one (see docs/training.md) and pass --model.")
+
+
 def load(model: str | PathLike[str] = SHIPPED) -> Solver:
     """The solver of a run folder or an exported model."""
     folder = Path(model).resolve()
+    if model == SHIPPED and not folder.exists():
+        return Solver("pointer", _no_model, UNCALIBRATED)
     manifest = Manifest.load(folder)
     return Solver(manifest.solver, lambda: _load_proposer(folder, manifest.runtime), manifest.calibration)
 

@@ -60,7 +60,7 @@ def test_a_row_that_cannot_be_represented_counts_as_wrong(run, dataset):
 
 @pytest.mark.parametrize("device", ["cpu", cuda])
 def test_a_resumed_run_matches_an_uninterrupted_one(config, tmp_path, monkeypatch, device):
-    settings = config(epochs=3, checkpoint_seconds=0, device=device)
+    settings = config(epochs=3, checkpoint_seconds=0, device=device, averaged_steps=4)
     loop.train(settings, tmp_path / "whole")
     interrupt(monkeypatch, settings, tmp_path / "broken", after=8)
     interrupt(monkeypatch, settings, tmp_path / "broken", after=5)

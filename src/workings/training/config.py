@@ -23,6 +23,7 @@ class Config(Settings):
     warmup: float = Field(0.05, ge=0, lt=1)  # the share of all steps over which the rates rise; they then fall to 0
     weight_decay: float = Field(0.01, ge=0)
     max_gradient_norm: float = Field(1.0, gt=0)
+    averaged_steps: int = Field(0, ge=0)
     validate_every: int = Field(1, gt=0)  # epochs
     checkpoint_seconds: float = Field(240, ge=0, le=300)
     device: Literal["auto", "cpu", "cuda"] = "auto"

@@ -23,6 +23,7 @@ from workings.errors import InputError
 from workings.models import SOLVERS
 from workings.models.network import Example, Network
 from workings.solving.stored import Manifest
+from workings.training.averaging import averaged, update_average
 from workings.training.batches import epoch_batches
 from workings.training.config import MACHINE_KEYS, Config, flatten
 from workings.training.hardware import choose_device, choose_precision
@@ -120,6 +121,8 @@ class _Training:
         learning = [parameter for group in self.optimiser.param_groups for parameter in group["params"]]
         torch.nn.utils.clip_grad_norm_(learning, config.max_gradient_norm)
         self.optimiser.step()
+        if config.averaged_steps:
+            update_average(self.optimiser, config.averaged_steps, progress.epoch * n_batches + progress.batch)
         return loss.detach()
 
     def _train_epoch(self) -> dict[str, Any]:
@@ -156,7 +159,8 @@ class _Training:
         while self.progress.epoch < self.config.epochs:
             line = self._train_epoch()
             if line["epoch"] % self.config.validate_every == 0 or line["epoch"] == self.config.epochs:
-                line |= self._validate()
+                with averaged(self.optimiser):
+                    line |= self._validate()
             self.progress = Progress(self.progress.data_digest, line["epoch"], metrics=[*self.progress.metrics, line])
             self._checkpoint()
             self.run.save_lines(METRICS_FILE, self.progress.metrics)

@@ -15,7 +15,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-EXTRAS = {"test": "[dev]", "train": "[train]", "export": "[train]"}
+EXTRAS = {"test": "[dev]", "train": "[train]", "export": "[train]", "serve": "[web]"}
 
 
 def install(extra: str) -> None:

@@ -17,12 +17,12 @@ SHIPPED = Path(__file__).parent / "solving" / "shipped"
 
 
 @contextmanager
-def train_extra() -> Iterator[None]:
+def needs_extra(extra: str) -> Iterator[None]:
     """Wraps imports that a plain install lacks."""
     try:
         yield
     except ModuleNotFoundError as error:
-        raise InputError(f'This needs {error.name}. In the project\'s folder, run: pip install ".[train]"') from None
+        raise InputError(f'This needs {error.name}. In the project\'s folder, run: pip install ".[{extra}]"') from None
 
 
 def _load_proposer(folder: Path, runtime: str) -> Proposer:
@@ -31,7 +31,7 @@ def _load_proposer(folder: Path, runtime: str) -> Proposer:
         from workings.solving.pointer import PointerProposer, Vocabulary
 
         return PointerProposer(OnnxRuntime(folder), Vocabulary.load(folder))
-    with train_extra():
+    with needs_extra("train"):
         from workings.training.run_folder import RunFolder
     return RunFolder(folder).network().proposer()
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from workings.api import SHIPPED, load, train_extra
+from workings.api import SHIPPED, load, needs_extra
 from workings.cli.output import AsJson, show
 from workings.errors import InputError
 
@@ -21,7 +21,7 @@ def train(
     settings: Annotated[list[str] | None, typer.Option("--set", help="key=value; may be repeated.")] = None,
 ) -> None:
     """Train a solver, keeping the epoch that does best on validation data."""
-    with train_extra():
+    with needs_extra("train"):
         from workings.training import loop
         from workings.training.config import make_config, parse_overrides
     from workings.data.registry import DATASETS
@@ -53,7 +53,7 @@ def evaluate(
     if data:
         parts = registry.load(data)
     elif Manifest.load(folder).runtime == "torch":
-        with train_extra():
+        with needs_extra("train"):
             from workings.training.run_folder import RunFolder
         data = RunFolder(folder).config().data
         parts = with_validation(registry.load(data))
@@ -74,6 +74,6 @@ def export(
     as_json: AsJson = False,
 ) -> None:
     """Export a run to int8 ONNX, which solves without torch, and set its threshold on validation data."""
-    with train_extra():
+    with needs_extra("train"):
         from workings.training import export
     show([export.export(run, out, data)], as_json)

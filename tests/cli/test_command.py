@@ -46,7 +46,7 @@ def test_every_row_comes_back_in_order(command, tmp_path, encoding):
     status, output, errors = command("solve", "--file", tmp_path / "in.jsonl", "--json")
     results = [(row["id"], row["status"], [answer["value"] for answer in row["answers"]]) for row in lines(output)]
     assert results == [("a", "solved", [60]), (3, "error", []), (9, "error", []), (5, "solved", [21])]
-    assert (status, errors) == (0, "solved: 2, error: 2\n")
+    assert (status, errors) == (0, "solved: 2, refused: 0, error: 2\n")
 
 
 @needs_model

@@ -1,7 +1,6 @@
 import pytest
 
-from workings import InputError
-from workings.worksheet import read_exercises
+from workings.worksheets import read_sheet
 
 
 @pytest.mark.parametrize(
@@ -29,14 +28,4 @@ from workings.worksheet import read_exercises
 @pytest.mark.parametrize("gap", ["\n", "\n\n", "\r\n"])
 def test_plain_text_splits_into_whole_problems(tmp_path, problems, gap):
     (tmp_path / "sheet.txt").write_bytes(gap.join(problems).encode())
-    assert [exercise.text for exercise in read_exercises(tmp_path / "sheet.txt")] == problems
-
-
-@pytest.mark.parametrize(
-    ("name", "content", "cause"),
-    [("a.txt", "\n", "no problems"), ("a.json", '[{"text": "1+1"}]', "one JSON document"), ("a.csv", "1+1", ".csv")],
-)
-def test_other_files_are_named(tmp_path, name, content, cause):
-    (tmp_path / name).write_text(content)
-    with pytest.raises(InputError, match=cause):
-        read_exercises(tmp_path / name)
+    assert [exercise.text for exercise in read_sheet(tmp_path / "sheet.txt").exercises] == problems

@@ -1,0 +1,55 @@
+"""The values that a cell can hold, and how each reads as text."""
+
+import datetime
+import json
+import math
+import re
+from decimal import Decimal
+from fractions import Fraction
+
+
+class Shown(str):
+    """A number as a spreadsheet shows it, where that says more than its value does: 50%, 1/3, 007."""
+
+    value: float
+    number_format: str
+
+
+def as_shown(value: float, number_format: str) -> float | Shown:
+    pattern = re.sub(r'"[^"]*"|[\\_*].|\[[^]]*]', "", number_format).split(";")[0]
+    if not math.isfinite(value):
+        return value
+    if "%" in pattern:
+        text = f"{Decimal(f'{value:.15g}').scaleb(2):f}%"
+    elif re.fullmatch("00+", pattern) and value == int(value):
+        text = f"{int(value):0{len(pattern)}}"
+    elif "?/" in pattern and math.isclose(fraction := Fraction(value).limit_denominator(9999), value):
+        text = str(fraction)
+    else:
+        return value
+    shown = Shown(text)
+    shown.value, shown.number_format = value, number_format
+    return shown
+
+
+def cell_text(value: object) -> str:
+    """An empty cell is "", and a whole number has no ".0"."""
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0")
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False)
+    return "" if value is None else str(value)
+
+
+def is_blank(value: object) -> bool:
+    return value is None or (isinstance(value, str) and not value.strip())
+
+
+def is_temporal(value: object) -> bool:
+    return isinstance(value, datetime.date | datetime.time | datetime.timedelta)
+
+
+def for_json(value: object) -> object:
+    return cell_text(value) if is_temporal(value) else value

@@ -1,0 +1,36 @@
+"""Listens on a port and runs the app."""
+
+import errno
+import os
+import socket
+
+import uvicorn
+from fastapi import FastAPI
+
+from workings.errors import InputError
+
+_SECONDS_TO_FINISH = 3  # for requests in progress at Ctrl+C
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """Opened here and not by uvicorn, so that a failure is one clear line and port 0 can be reported."""
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise InputError(f"Port {port} is in use. Choose another with --port, or --port 0 for any.") from None
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "No such host"
+        raise InputError(f"Cannot listen on {host}, port {port}: {cause}.") from None
+
+
+def address(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def server_for(app: FastAPI) -> uvicorn.Server:
+    # No access log: a client may have put a problem in a URL.
+    config = uvicorn.Config(
+        app, log_level="warning", access_log=False, ws="none", timeout_graceful_shutdown=_SECONDS_TO_FINISH
+    )
+    return uvicorn.Server(config)

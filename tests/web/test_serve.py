@@ -1,0 +1,40 @@
+"""The command."""
+
+import sys
+
+import pytest
+import uvicorn
+
+from workings.web.server import listen
+
+
+def test_it_listens_on_loopback_with_the_model_loaded(command, monkeypatch, solver, proposer):
+    seen = []
+
+    def run(server, sockets):
+        seen.extend([*sockets[0].getsockname(), len(proposer.batches), server.config.access_log])
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("workings.cli.serve.load", lambda model: solver)
+    monkeypatch.setattr(uvicorn.Server, "run", run)
+    assert command("serve", "--port", 0) == (0, f"Serving on http://127.0.0.1:{seen[1]} (Ctrl+C stops it)\n", "")
+    assert seen == ["127.0.0.1", seen[1], 1, False]
+
+
+def test_a_port_in_use(command):
+    with listen("127.0.0.1", 0) as taken:
+        port = taken.getsockname()[1]
+        status, _, error = command("serve", "--port", port)
+    assert (status, error) == (2, f"Error: Port {port} is in use. Choose another with --port, or --port 0 for any.\n")
+
+
+def test_a_folder_without_a_model(command, tmp_path):
+    status, printed, error = command("serve", "--port", 0, "--model", tmp_path)
+    assert (status, printed, str(tmp_path) in error) == (2, "", True)
+
+
+@pytest.mark.parametrize("module", ["python_multipart", "workings.web"])
+def test_a_missing_extra(command, monkeypatch, module):
+    monkeypatch.setitem(sys.modules, module, None)
+    status, _, error = command("serve", "--port", 0)
+    assert (status, 'pip install ".[web]"' in error) == (2, True)

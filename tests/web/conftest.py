@@ -55,6 +55,7 @@ def serving(app):
         thread.start()
         try:
             with httpx.Client(base_url=url, trust_env=False, verify=False, timeout=30) as client:
+                client.server = server
                 yield client
         finally:
             server.should_exit = True

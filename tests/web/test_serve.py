@@ -1,7 +1,9 @@
 """The command."""
 
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
+import httpx
 import pytest
 import uvicorn
 
@@ -38,3 +40,15 @@ def test_a_missing_extra(command, monkeypatch, module):
     monkeypatch.setitem(sys.modules, module, None)
     status, _, error = command("serve", "--port", 0)
     assert (status, 'pip install ".[web]"' in error) == (2, True)
+
+
+def test_stopping_drops_a_long_request_quietly(serve, proposer, monkeypatch, caplog):
+    monkeypatch.setattr("workings.web.server._SECONDS_TO_FINISH", 0)
+    proposer.gate.clear()
+    with serve() as client, ThreadPoolExecutor(1) as other:
+        reply = other.submit(client.post, "/api/batch", json={"texts": ["Al has 5 and eats 2. How many now?"] * 500})
+        assert proposer.entered.wait(30)
+        client.server.should_exit = True
+        assert isinstance(reply.exception(), httpx.TransportError)
+        proposer.gate.set()
+    assert (len(proposer.batches), caplog.text) == (1, "")

@@ -1,5 +1,6 @@
 """Listens on a port and runs the app."""
 
+import asyncio
 import errno
 import os
 import socket
@@ -9,7 +10,19 @@ from fastapi import FastAPI
 
 from workings.errors import InputError
 
-_SECONDS_TO_FINISH = 3  # for requests in progress at Ctrl+C
+_SECONDS_TO_FINISH = 2  # for requests in progress at Ctrl+C
+
+
+class _Server(uvicorn.Server):
+    """Stops long requests by hanging up, so they end as when a client leaves. uvicorn's time-out prints tracebacks."""
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        asyncio.get_running_loop().call_later(_SECONDS_TO_FINISH, self._hang_up)
+        await super().shutdown(sockets)
+
+    def _hang_up(self) -> None:
+        for connection in list(self.server_state.connections):
+            connection.transport.abort()
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -30,7 +43,4 @@ def address(listener: socket.socket) -> str:
 
 def server_for(app: FastAPI) -> uvicorn.Server:
     # No access log: a client may have put a problem in a URL.
-    config = uvicorn.Config(
-        app, log_level="warning", access_log=False, ws="none", timeout_graceful_shutdown=_SECONDS_TO_FINISH
-    )
-    return uvicorn.Server(config)
+    return _Server(uvicorn.Config(app, log_level="warning", access_log=False, ws="none"))

@@ -1,3 +1,4 @@
+import io
 import json
 import subprocess
 import sys
@@ -56,12 +57,32 @@ def test_out_writes_a_file(command, tmp_path):
     assert [row["text"] for row in lines((tmp_path / "key.jsonl").read_text("utf-8"))] == [PENS, BOXES]
 
 
+def test_a_workbook_may_come_on_standard_input(command, tmp_path, monkeypatch):
+    (tmp_path / "in.csv").write_text("Week 3\nSum;Pupil\n12 + 7 =;Al\n;Bo\nHello;Cy\n")
+    done = command("solve", "--file", tmp_path / "in.csv", "--column", "sum", "--out", tmp_path / "key.xlsx")
+    assert done[:2] == (0, "") and done[2].endswith("for a title.\nsolved: 1, refused: 1, error: 1\n")
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO((tmp_path / "key.xlsx").read_bytes())))
+    rows = lines(command("solve", "--file", "-", "--column", "A", "--json")[1])
+    results = [(row["status"], row["columns"]["Pupil"], row["columns"]["value"]) for row in rows]
+    assert results == [("solved", "Al", 19), ("error", "Bo", None), ("refused", "Cy", None)]
+
+
+def test_a_terminal_gets_a_progress_bar(command, tmp_path, monkeypatch):
+    (tmp_path / "in.csv").write_text("Question\n1 + 1 =\n2 + 2 =\n")
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setenv("TERM", "xterm")
+    _, output, errors = command("solve", "--file", tmp_path / "in.csv", "--json")
+    assert len(lines(output)) == 2 and "2/2" in errors and errors.endswith("solved: 2, refused: 0\n")
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
         ("solve --file missing.txt", "missing.txt: No such file"),
         ("solve --file in.txt --out in.txt", "overwrite the input"),
         ("solve --file in.txt --out nowhere/key.txt", "does not exist"),
+        ("solve --file in.txt --out key.pdf", "--out takes"),
+        ("solve 1+1 --column A", "--column"),
         ("solve --file picture.png", "not a text file"),
         ("solve --file in.txt 1+1", "not both"),
         ("solve --jsno", "no option --jsno"),

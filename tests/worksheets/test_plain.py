@@ -29,3 +29,15 @@ from workings.worksheets import read_sheet
 def test_plain_text_splits_into_whole_problems(tmp_path, problems, gap):
     (tmp_path / "sheet.txt").write_bytes(gap.join(problems).encode())
     assert [exercise.text for exercise in read_sheet(tmp_path / "sheet.txt").exercises] == problems
+
+
+@pytest.mark.parametrize(
+    "problems",
+    [
+        ["1. Al has 3 cats.\n(a) How many legs have they?\n(b) If 1 leaves, how many stay?", "2. 3 + 4 ="],
+        ["一本书有30页。\n（1）看了10页，还剩几页？\n（2）每天看5页，几天看完？"],
+        ["(1) Al has 3 cats and gets 2. How many now?", "(2) Bo has 4 dogs and loses 1. How many now?"],
+    ],
+)
+def test_parts_stay_with_the_facts_that_they_ask_about(sheet_of, problems):
+    assert [exercise.text for exercise in sheet_of("sheet.txt", "\n".join(problems)).exercises] == problems

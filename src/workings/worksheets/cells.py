@@ -4,8 +4,15 @@ import datetime
 import json
 import math
 import re
+import unicodedata
+from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
+from itertools import groupby
+
+_RAISED = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
+_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_TYPESET_FRACTION = re.compile("(?<![⁰¹²³⁴-⁹])([⁰¹²³⁴-⁹]+)[/⁄]([₀-₉]+)")
 
 
 class Shown(str):
@@ -30,6 +37,21 @@ def as_shown(value: float, number_format: str) -> float | Shown:
     shown = Shown(text)
     shown.value, shown.number_format = value, number_format
     return shown
+
+
+def _aligned(text: str, alignment: str | None) -> str:
+    if alignment == "subscript":
+        return text.translate(_LOWERED)
+    if alignment != "superscript" or text.strip() in ("", "st", "nd", "rd", "th", "o", "°"):
+        return text
+    return text.translate(_RAISED) if re.fullmatch(r"\s*[-−]?[0-9]+\s*", text) else f"^({text})"
+
+
+def join_runs(runs: Iterable[tuple[str, str | None]]) -> str:
+    """Joins pieces of formatted text, each with its vertical alignment, so that 5² does not become 52."""
+    groups = groupby(runs, key=lambda run: run[1])
+    text = "".join(_aligned("".join(run[0] for run in group), alignment) for alignment, group in groups)
+    return _TYPESET_FRACTION.sub(lambda match: unicodedata.normalize("NFKC", f"({match[1]}/{match[2]})"), text)
 
 
 def cell_text(value: object) -> str:

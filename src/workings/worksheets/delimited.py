@@ -13,7 +13,7 @@ from workings.worksheets.table import Row, find_header, read_table, top_rows
 
 _DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\x1f"  # for a file of one column, whose commas belong to its sentences
-_GUARDED = re.compile(r"^'(?=[-=+@])")  # the apostrophe by which a written key keeps a cell from being a formula
+_GUARDED = re.compile(r"^'(?=\s*[-=+@])")  # the apostrophe by which a written key keeps a cell from being a formula
 
 
 def _records(lines: Iterator[str], delimiter: str) -> Iterator[tuple[list[str], bool]]:
@@ -44,7 +44,7 @@ def _rows(source: Source, delimiter: str) -> Iterator[Row]:
     for number, (cells, is_sound) in enumerate(_records(source.lines(), delimiter), 1):
         if number > 1 or not re.fullmatch("sep=.?", "".join(cells)):  # Excel's line that names the delimiter
             fault = None if is_sound else f"Row {number} has a quotation mark that is never closed."
-            yield Row(number, [_GUARDED.sub("", cell) if cell[:1] == "'" else cell for cell in cells], fault)
+            yield Row(number, [_GUARDED.sub("", cell) for cell in cells], fault)
 
 
 def _header_width(top: list[Row], column: str | None) -> int:

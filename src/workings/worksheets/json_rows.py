@@ -45,12 +45,13 @@ def _lines(source: Source) -> Iterator[_Record]:
                 yield _Record(number, line, {}, str(error))
 
 
-def _items(document: object) -> list[_Record]:
+def _items(document: object, column: str | None) -> list[_Record]:
     """Of an array, also where an object wraps it: {"problems": […]}."""
     if isinstance(document, dict):
         lists = [value for value in document.values() if isinstance(value, list)]
         keys = [key for key, value in document.items() if isinstance(value, str)]
-        document = lists[0] if len(lists) == 1 and not matching(keys, HEADINGS["question"]) else [document]
+        is_a_row = matching(keys, [column] if column else HEADINGS["question"])
+        document = lists[0] if len(lists) == 1 and not is_a_row else document
     items = document if isinstance(document, list) else [document]
     return [_record(place, {"text": item} if isinstance(item, str) else item) for place, item in enumerate(items, 1)]
 
@@ -85,12 +86,14 @@ def _sheet(records: Iterable[_Record], noun: str, column: str | None) -> Sheet:
 def read_json(source: Source, column: str | None, is_named_lines: bool) -> Sheet:
     first = list(islice(filter(None, map(str.strip, source.lines())), 2))
     is_document = first[0].startswith("[") or re.fullmatch(r'\{\s*(".*[\[,])?', first[0])
-    if is_document or (len(first) == 1 and not is_named_lines):
+    if is_document or len(first) == 1:
         try:
             document = json_value("".join(source.lines()))
         except InputError as error:
-            if not is_named_lines:
+            if is_document and not is_named_lines:
                 raise InputError(f"{source.name} cannot be read: {error}.") from None
         else:
-            return _sheet(_items(document), "Item", column)
+            items = _items(document, column)
+            if is_document or [item.fields for item in items] != [document]:  # not just a single line
+                return _sheet(items, "Item", column)
     return _sheet(Replay(lambda: _lines(source)), "Line", column)

@@ -17,12 +17,27 @@ _HEADING = re.compile(
     r"|[一二三四五六七八九十]、|第.{1,3}(?:单元|章|课)"
 )
 _SENTENCE_END = re.compile(r"[.?!。？！．=＝_)）]['\"”]?$")
+_PART_LABEL = re.compile(r"^(?:[(（](?:\d|[a-h])[)）]|[a-h]\)|[①-⑨])", re.MULTILINE)
+
+
+def sets_a_scene(text: str) -> bool:
+    """Whether the text states numbers that parts (a) and (b) below it could ask about."""
+    if len(text) > MAX_CHARACTERS or _PART_LABEL.match(text) or _HEADING.match(text):
+        return False
+    return text.rstrip().endswith(tuple(".。:：,，;；")) and bool(read(text).quantities)
+
+
+def is_a_part(text: str, stem: str) -> bool:
+    """Whether an item of a list needs the text above the list. A calculation stands by itself."""
+    return sets_a_scene(stem) and written_program(read(text[:MAX_CHARACTERS])) is None
 
 
 def _goes_on(so_far: str, line: str) -> bool:
     """Whether `line` belongs to the same problem. In doubt it does: half a problem could get a wrong answer."""
     if starts_an_exercise(line) or len(so_far) > MAX_CHARACTERS or len(line) > MAX_CHARACTERS:
         return False
+    if _PART_LABEL.match(line) and is_a_part(line, _PART_LABEL.split(so_far)[0]):
+        return True
     before, after = read(so_far), read(line)
     if formula := written_program(before):  # the first line of a system
         return len(unknowns(formula)) > len(statements(formula)) and written_program(after) is not None

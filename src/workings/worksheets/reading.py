@@ -27,9 +27,7 @@ def _read_text(source: Source, suffix: str, column: str | None) -> Sheet:
     if suffix in (".csv", ".tsv"):
         return read_delimited(source, column)
     if suffix in (".json", ".jsonl", ".ndjson") or re.match(r'\{|\[\s*[{"\]]', start):
-        return read_json(
-            source, column, is_named_lines=(suffix != ".json" and start[0] == "{") or suffix in (".jsonl", ".ndjson")
-        )
+        return read_json(source, column, is_named_lines=suffix in (".jsonl", ".ndjson"))
     if column or looks_delimited(source, column, may_be_one_column=suffix != ".txt"):
         return read_delimited(source, column)
     return read_plain(source)

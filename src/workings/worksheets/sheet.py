@@ -36,6 +36,7 @@ class Sheet:
     total: int | None
     title: str | None = None
     notes: tuple[str, ...] = ()  # what was left out, to be told to the user
+    problem_column: int = 0
 
     def find_column(self, names: Iterable[str], wanted: str | None = None, option: str = "--column") -> int:
         """The place of the column that has one of `names`, or of the one `wanted` through `option`."""
@@ -45,4 +46,4 @@ class Sheet:
 def damage(text: str) -> str | None:
     if UNREADABLE not in text:
         return None
-    return f"The part shown as {UNREADABLE} is a picture, an object or a damaged character; type it as plain text."
+    return f"The part shown as {UNREADABLE} cannot be read: a picture, table, formula or damaged character. Retype it."

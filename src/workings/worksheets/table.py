@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -102,25 +103,31 @@ def read_table(rows: Iterable[Row], column: str | None) -> Sheet:
         count - len(above) - bool(header),
         above[0] if above else None,
         (f"The header is row {start}; what is above it was taken for a title.",) if above else (),
+        question,
     )
 
 
 def join(parts: Sequence[Sheet]) -> Sheet:
-    """One after another, under the columns of them all."""
+    """One after another, under the columns of them all. The problems share one column, whatever each part calls it."""
     shared = SharedColumns()
-    places = [shared.places(part.columns) for part in parts]
+    heading = next((name for part in parts if (name := part.columns[part.problem_column]) != QUESTION), QUESTION)
+    places = [
+        shared.places(heading if place == part.problem_column else name for place, name in enumerate(part.columns))
+        for part in parts
+    ]
 
     def exercises() -> Iterator[Exercise]:
         for part, own in zip(parts, places, strict=True):
             for exercise in part.exercises:
                 yield exercise._replace(cells=shared.spread(own, exercise.cells))
 
-    return Sheet(shared.headings, Replay(exercises), sum(part.total or 0 for part in parts))
+    total, question = sum(part.total or 0 for part in parts), places[0][parts[0].problem_column] if parts else 0
+    return Sheet(shared.headings, Replay(exercises), total, problem_column=question)
 
 
 def _with_name(name: str, sheet: Sheet) -> Sheet:
     exercises = Replay(lambda: (row._replace(cells=(name, *row.cells)) for row in sheet.exercises))
-    return Sheet(["Sheet", *sheet.columns], exercises, sheet.total)
+    return Sheet(["Sheet", *sheet.columns], exercises, sheet.total, problem_column=sheet.problem_column + 1)
 
 
 def read_tables(tables: Mapping[str, Iterable[Row]], column: str | None) -> Sheet:
@@ -128,14 +135,11 @@ def read_tables(tables: Mapping[str, Iterable[Row]], column: str | None) -> Shee
     tops = {name: top for name, rows in tables.items() if (top := top_rows(rows))}
     headed = [name for name, top in tops.items() if find_header(top, column)]
     parts: dict[str, Sheet] = {}
-    errors = []
     for name in headed or tops:
         try:
             parts[name] = read_table(tables[name], column)
         except InputError as error:
-            errors.append(type(error)(f"Sheet {name!r}: {error}") if len(tops) > 1 else error)
-    if errors:
-        raise errors[0]
+            raise type(error)(f"Sheet {name!r}: {error}") from None
     notes = [f"Sheet {name!r} was left out: it has no column of problems." for name in tops if name not in parts]
     if len(parts) == 1:
         (sheet,) = parts.values()
@@ -143,4 +147,4 @@ def read_tables(tables: Mapping[str, Iterable[Row]], column: str | None) -> Shee
     else:
         sheet = join([_with_name(name, part) for name, part in parts.items()])
         notes += [f"Sheet {name!r}: {note}" for name, part in parts.items() for note in part.notes]
-    return Sheet(sheet.columns, sheet.exercises, sheet.total, sheet.title, tuple(notes))
+    return replace(sheet, notes=tuple(notes))

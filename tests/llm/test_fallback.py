@@ -60,6 +60,10 @@ def test_anything_less_is_at_most_a_guess(server, own, programs, expected):
     assert (plain.status, plain.answers, plain.steps) == ("refused", (), ())
 
 
+def test_a_guess_that_the_language_model_contradicts_says_so(server):
+    assert "a different answer (3 of 3 tries)" in solve(server, first_solver(WRONG, 0.6), [RIGHT] * 3).reason
+
+
 def test_agreement_does_not_supply_a_missing_value_or_a_second_answer(server):
     solution = solve(server, first_solver(RIGHT, 0.8, answerable=0.1), [RIGHT] * 3)
     assert (solution.status, "missing value" in solution.reason) == ("guess", True)

@@ -40,9 +40,12 @@ def _weigh(own: Solution, proposed: Solution, failure: str | None) -> Solution:
     if confirms and own.confidence >= _EVEN_ODDS and _has_cause(own, "doubt"):
         return replace(proposed, confidence=own.confidence)  # the only calibrated figure that there is
     confidence = round(_MOST_FROM_VOTES * votes / N_SAMPLES, 4)
-    if 2 * votes > N_SAMPLES and confidence > own.confidence:
+    has_majority = 2 * votes > N_SAMPLES
+    if has_majority and confidence > own.confidence:
         reason = _noted(own if _has_cause(own, "missing") else proposed, notes["guess"].format(votes, N_SAMPLES))
         return replace(proposed, status="guess", confidence=confidence, reason=reason)
+    if has_majority and proposed.answers != own.answers:
+        return replace(own, reason=_noted(own, notes["differs"].format(votes, N_SAMPLES)))
     return replace(own, reason=_noted(own, failure or notes["unconfirmed"]))
 
 

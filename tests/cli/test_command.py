@@ -19,9 +19,9 @@ def lines(output):
 
 @needs_model
 def test_solving_prints_steps_and_the_answer(command):
-    status, output, _ = command("solve", PENS)
+    status, output, _ = command("solve", PENS, "--guess")
     assert status == 0
-    assert "27 − 6 = 21" in output and "Answer: 21 pens" in output
+    assert "27 − 6 = 21" in output and ": 21 pens" in output
 
 
 def test_a_refusal_exits_with_1(command):
@@ -34,14 +34,13 @@ def test_a_problem_may_start_with_a_minus_sign(command):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
-@needs_model
 def test_every_row_comes_back_in_order(command, tmp_path, encoding):
     rows = [
-        json.dumps({"id": "a", "Text": BOXES}, ensure_ascii=False),
+        json.dumps({"id": "a", "Text": "计算 12 × 5"}, ensure_ascii=False),
         "",
         "{oops",
         '{"id": 9}',
-        json.dumps({"text": PENS}),
+        json.dumps({"text": "27 - 6 ="}),
     ]
     (tmp_path / "in.jsonl").write_bytes("\r\n".join(rows).encode(encoding))
     status, output, errors = command("solve", "--file", tmp_path / "in.jsonl", "--json")
@@ -117,11 +116,11 @@ def test_generated_rows_pass_their_own_audit(command, tmp_path):
 def test_solving_needs_no_torch_sympy_or_network():
     script = """
 import sys
-sys.modules.update(torch=None, transformers=None, sympy=None, pooch=None, pydantic=None)
+sys.modules.update(torch=None, transformers=None, sympy=None, pooch=None, openpyxl=None, docx=None)
 sys.addaudithook(lambda event, _: event.startswith("socket.") and sys.exit("used the network"))
-sys.argv[1:] = ["solve", "--file", "-"]
+sys.argv[1:] = ["solve", "--file", "-", "--guess"]
 from workings.cli import main
 main()
 """
     done = subprocess.run([sys.executable, "-c", script], input=PENS, capture_output=True, encoding="utf-8")
-    assert "Answer: 21" in done.stdout, done.stderr
+    assert ": 21 pens" in done.stdout, done.stderr

@@ -59,6 +59,10 @@ def test_one_column_keeps_its_commas_and_needs_no_header(sheet_of, header):
     assert texts(sheet_of("a.csv", f'{header}12 + 7 =\n{CATS}\n"1,200 + 5 ="\n')) == ["12 + 7 =", CATS, "1,200 + 5 ="]
 
 
+def test_problems_above_a_section_heading_are_not_taken_for_a_title(sheet_of):
+    assert texts(sheet_of("a.csv", f"12 + 7 =\nProblems\n{PENS}\n")) == ["12 + 7 =", "Problems", PENS]
+
+
 def test_a_bad_row_is_marked_and_the_rest_go_on(sheet_of):
     content = 'sep=,\nid,text\na,5 + 1,200 =\nb,"3 + 3 =\nc,4 + 4 =\nd,"5 +\n5 ="\ne,\nf\ng,"Big" sum: 6 + 6 =\n'
     rows = {exercise.id: exercise for exercise in sheet_of("a.csv", content).exercises}

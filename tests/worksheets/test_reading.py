@@ -76,6 +76,7 @@ def test_the_format_is_told_from_the_content(sheet_of, name, content, texts):
         ("a.csv", "id,Question\n,\n", "no problems"),
         ("a.json", "[]", "no problems"),
         ("a.json", '[\n"1+1",\n oops]', "not valid JSON.*line 3"),
+        ("a.json", '// exported\n["1+1"]', "not valid JSON.*line 1"),
         ("a.json", '[{"sum": "1+1"}]', "A 'sum'"),
         ("a.csv", "Question" + ",x" * 1000, "more than 1,000 columns"),
         ("a.xlsx", "Question\n1+1", "damaged"),

@@ -64,6 +64,29 @@ def test_automatic_numbers_open_exercises_and_parts_stay_with_theirs(document, r
     ]
 
 
+def test_lists_count_restart_and_nest_as_in_word(document, read):
+    kinds = enumerate(["chineseCounting", "decimal", "lowerLetter"])
+    levels = "".join(f'<w:lvl w:ilvl="{depth}"><w:numFmt w:val="{kind}"/></w:lvl>' for depth, kind in kinds)
+    restart = '<w:lvlOverride w:ilvl="1"><w:startOverride w:val="7"/></w:lvlOverride>'
+    definitions = [f'<w:abstractNum {nsdecls("w")} w:abstractNumId="90">{levels}</w:abstractNum>']
+    for use, override in ((91, ""), (92, restart)):
+        definitions.append(f'<w:num {nsdecls("w")} w:numId="{use}"><w:abstractNumId w:val="90"/>{override}</w:num>')
+    document.part.numbering_part.element.extend(map(parse_xml, definitions))
+    items = [(91, 0, "计算"), (91, 1, "1+1="), (91, 1, "有3只猫。"), (91, 2, "共几条腿？"), (91, 2, "共几只眼？")]
+    for use, depth, text in [*items, (91, 0, "口算"), (91, 1, "2+2="), (92, 1, "3+3="), (92, 1, "4+4=")]:
+        listed = f'<w:pPr><w:numPr><w:ilvl w:val="{depth}"/><w:numId w:val="{use}"/></w:numPr></w:pPr>'
+        add_xml(document, listed + run(text))
+    assert [exercise.cells for exercise in read().exercises] == [
+        (None, "一、计算"),
+        ("1", "1+1="),
+        ("2", "有3只猫。\n(a) 共几条腿？\n(b) 共几只眼？"),
+        (None, "二、口算"),
+        ("1", "2+2="),
+        ("7", "3+3="),
+        ("8", "4+4="),
+    ]
+
+
 UP, DOWN = (f'<w:vertAlign w:val="{where}script"/>' for where in ("super", "sub"))
 
 

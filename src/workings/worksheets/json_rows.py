@@ -85,7 +85,7 @@ def _sheet(records: Iterable[_Record], noun: str, column: str | None) -> Sheet:
 
 def read_json(source: Source, column: str | None, is_named_lines: bool) -> Sheet:
     first = list(islice(filter(None, map(str.strip, source.lines())), 2))
-    is_document = first[0].startswith("[") or re.fullmatch(r'\{\s*(".*[\[,])?', first[0])
+    is_document = not first[0].startswith("{") or re.fullmatch(r'\{\s*(".*[\[,])?', first[0])
     if is_document or len(first) == 1:
         try:
             document = json_value("".join(source.lines()))

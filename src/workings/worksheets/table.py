@@ -1,5 +1,6 @@
 """Makes a sheet of rows of cells, whichever format they come from: finds the header, and joins several tables."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -21,6 +22,7 @@ from workings.worksheets.columns import (
 from workings.worksheets.sheet import QUESTION, Exercise, Replay, Sheet, damage
 
 _TOP_ROWS = 50
+_ASKS = re.compile(r"\d\D*[?？=＝]\s*$")
 _LABEL = re.compile(r"[^\d?？.。=]{1,40}")
 
 
@@ -45,7 +47,10 @@ def top_rows(rows: Iterable[Row]) -> list[Row]:
 
 def find_header(top: Sequence[Row], column: str | None) -> Row | None:
     """The row that names the problems' column. A lone "Exercises", or "Exercise | 3", may be a title above it."""
-    named = [row for row in top if matching(row.texts, [column] if column else HEADINGS["question"])]
+    first_problem = next((row.number for row in top if any(map(_ASKS.search, row.texts))), math.inf)
+    # Among the problems, a lone "Problems" only heads a section: the rows above it are no title.
+    possible = [row for row in top if row.number < first_problem or (row.number > first_problem and row.filled[1:])]
+    named = [row for row in possible if matching(row.texts, [column] if column else HEADINGS["question"])]
     if column and len(column) <= 2 and (usual := find_header(top, None)):
         return usual  # further down, a B is more likely a grade than a heading
     return max(named, key=lambda row: len(row.filled) > 1 and not any(map(str.isdigit, row.texts)), default=None)
@@ -55,12 +60,11 @@ def _exercise(row: Row, width: int, question: int, own_id: int | None) -> Exerci
     cells = (*row.cells[:width], *[None] * (width - len(row.cells)))
     problem = cells[question]
     text = cell_text(problem)
+    fault = damage(text)
     if is_blank(problem):
         fault = f"Row {row.number} has no problem in it."
     elif is_temporal(problem):
         fault = f"Row {row.number} holds a date or time. A spreadsheet turns 1/2 into one; type it again as text."
-    else:
-        fault = damage(text)
     label = row.number if own_id is None or is_blank(cells[own_id]) else for_json(cells[own_id])
     return Exercise(label, text, row.fault or fault, cells)
 

@@ -99,7 +99,7 @@ class _Reader:
 
     def _row(self, number: int, row: Any) -> Row:
         cells: list[str | None] = []
-        spans = [(None, 1 + int(setting(row, "w:trPr/w:gridBefore") or 0))]
+        spans = [("", 1 + int(setting(row, "w:trPr/w:gridBefore") or 0))]
         spans += [(self._cell_text(cell), int(setting(cell, "w:tcPr/w:gridSpan") or 1)) for cell in _within(row, "tc")]
         for text, span in spans:
             check_width(len(cells) + span)

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from workings.api import SHIPPED, load
+from workings.cli import llm
 from workings.cli.output import deliver
 from workings.errors import InputError
 from workings.files import json_line
@@ -33,6 +34,12 @@ def solve(
     out: Annotated[
         Path | None, typer.Option(help="Write the answer key to this .xlsx, .csv, .html, .jsonl or .txt file.")
     ] = None,
+    fallback: llm.FallbackUrl = None,
+    llm_model: llm.LlmModel = None,
+    llm_timeout: llm.LlmTimeout = None,
+    llm_max_tokens: llm.LlmMaxTokens = None,
+    llm_concurrency: llm.LlmConcurrency = None,
+    llm_cache: llm.LlmCache = None,
 ) -> None:
     """Solve a problem, or a file of them, and show the steps."""
     if text is not None and re.fullmatch(r"--?[A-Za-z][\w-]*", text):
@@ -49,6 +56,10 @@ def solve(
         check_out(out, file)
 
     solver = load(model or SHIPPED)
+    if endpoint := llm.endpoint_from(fallback, llm_model, llm_timeout, llm_max_tokens, llm_concurrency, llm_cache):
+        from workings.llm import Fallback
+
+        solver = Fallback(solver, endpoint)
     if file:
         sheet = read_sheet(file, column)
         deliver(sheet, solve_sheet(solver, sheet, guess), out, as_json)

@@ -6,9 +6,11 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import permutations
 
-from workings.data.accuracy import agrees, same_values
+from workings.data.accuracy import agrees, is_right, same_values
+from workings.data.align_electrical import lawful_readings
 from workings.data.rows import Row
 from workings.program import FUNCTIONS, Call, Constant, Given, Node, Rejected, Unknown, evaluate, inline, parse
+from workings.program.forms import without_ones
 from workings.program.tree import call, is_call, rewrite, unknowns, walk
 from workings.solving.constants import CONSTANTS
 from workings.solving.notation import UNKNOWN_NAMES
@@ -138,12 +140,6 @@ class _Aligner:
         return isinstance(beside, Constant) and beside.value in self.spelt
 
 
-def _without_ones(node: Node) -> Node:
-    if is_call(node, "*", "/") and node.arguments[1] == _ONE:
-        return node.arguments[0]
-    return node.arguments[1] if is_call(node, "*") and node.arguments[0] == _ONE else node
-
-
 def _without_hundreds(node: Node) -> Node:
     return _ONE if node in (_HUNDRED, _HUNDREDTH) else node
 
@@ -171,10 +167,16 @@ def align(row: Row, problem: Problem) -> Node:
     """Raises `Rejected` if the equation cannot be read or misses the row's answer."""
     if not row.equation or not row.answers:
         raise Rejected("it has no equation" if row.answers else "its answer cannot be read")
+    if problem.topic == "electricity":
+        for program in lawful_readings(row.equation, problem):
+            with suppress(Rejected):
+                if is_right(evaluate(program, problem.values), row.answers, problem, _ROUNDING):
+                    return program
+        raise Rejected("its equation cannot be tied to the text")
     written = inline(parse(row.equation))
     outcome = evaluate(written, problem.values)
     percent = "%" in problem.asked_units
-    if not agrees(outcome, row.answers, percent, _ROUNDING):
+    if not agrees(outcome, row.answers, problem, _ROUNDING):
         raise Rejected("its equation disagrees with its answer")
 
     aligner = _Aligner(problem)
@@ -188,7 +190,7 @@ def align(row: Row, problem: Problem) -> Node:
     for attempt, values in attempts:
         with suppress(Rejected):
             aligner.uses.clear()
-            program = rewrite(aligner.point(attempt), _without_ones)
+            program = rewrite(aligner.point(attempt), without_ones)
             if same_values(evaluate(program, problem.values).answers, values, _ROUNDING):
                 return _tidy(program)
     raise Rejected("its equation cannot be tied to the text")

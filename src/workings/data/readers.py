@@ -9,6 +9,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
+from workings.data.formulareasoning import read_formulareasoning
 from workings.data.rows import Parts, Row, read_answers, spell_out_mixed_numbers
 from workings.program import Constant, Node, Rejected, Result, evaluate, infix, parse
 from workings.program.tree import join, rewrite
@@ -144,6 +145,7 @@ def _gsm8k(name: str, records: Records) -> Parts:
 READERS: dict[str, Callable[[str, Records], Parts]] = {
     "asdiv": _each(_asdiv_row),
     "dolphin": _each(_dolphin_row),
+    "formulareasoning": read_formulareasoning,
     "gsm8k": _gsm8k,
     "math23k": _math23k,
     "math23k_style": _each(_math23k_row),

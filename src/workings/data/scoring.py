@@ -27,7 +27,7 @@ class Prediction:
     def answer_right(self) -> bool:
         if not self.choice or not self.row.answers:
             return False
-        return is_right(self.choice.outcome, self.row.answers, "%" in self.problem.asked_units)
+        return is_right(self.choice.outcome, self.row.answers, self.problem)
 
     @property
     def equation_right(self) -> bool:

@@ -113,7 +113,7 @@ class Pointer(Network):
             target = notation.write(program) if program else []
         except Rejected:
             return "its program is too long or needs a number that the text does not give"
-        return PointerExample(made, np.array(target, np.int64), notation.equals(problem.values))
+        return PointerExample(made, np.array(target, np.int64), notation.equals(problem))
 
     def prepare(self, rows: Sequence[Row]) -> list[PointerExample | str]:
         return parallel_map(self._example, rows)

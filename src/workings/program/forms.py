@@ -1,5 +1,6 @@
 """Rewrites a program without changing what it computes."""
 
+from fractions import Fraction
 from functools import reduce
 
 from workings.program.functions import FUNCTIONS
@@ -32,6 +33,14 @@ def _substitute(node: Node, replacements: dict[Node, Node]) -> Node:
     if sum(1 for _ in walk(result)) > MAX_INLINED_NODES:
         raise Rejected("the program is too large once its results are written out")
     return result
+
+
+def without_ones(node: Node) -> Node:
+    """For `rewrite`: drops a factor or a divisor of 1."""
+    one = Constant(Fraction(1))
+    if is_call(node, "*", "/") and node.arguments[1] == one:
+        return node.arguments[0]
+    return node.arguments[1] if is_call(node, "*") and node.arguments[0] == one else node
 
 
 def inline(program: Node) -> Node:

@@ -2,8 +2,10 @@
 
 import re
 
-from workings.program import Given, Node, Outcome, Rejected, Value, number
-from workings.program.tree import walk
+from workings.physics.dimensions import check_lawful
+from workings.physics.laws import FORMULAS, SYMBOLS
+from workings.program import Given, Node, Outcome, Rejected, Value, inline, number
+from workings.program.tree import is_call, walk
 from workings.text import Problem
 from workings.text.lexicon import words
 from workings.text.units import dimension
@@ -11,6 +13,7 @@ from workings.text.units import dimension
 _INDIVISIBLE = frozenset(words("en", "indivisible") + words("zh", "indivisible"))
 # An average or a rate may have parts even where the thing counted has none.
 _MAY_HAVE_PARTS = re.compile(r"average|\bmean\b|\bper\b|\b(?:each|an|a) (?:hour|minute)|expect|平均|每[小分秒公平]")
+_HEAT_PUMP = re.compile("空气能|热泵|heat pump", re.IGNORECASE)  # it moves more heat than it uses
 _ASKS_AN_AMOUNT = re.compile(r"how (?:many|much(?! is)|long|far|old|tall|fast)|多少|几")
 _MAY_BE_NEGATIVE = re.compile(
     r"temperature|\bchange in\b|(?:total|net) change|balance|\bnet\b|profit|elevation|altitude"
@@ -45,8 +48,25 @@ def answer_units(problem: Problem, n_answers: int) -> list[str | None]:
     return [units[0] if len(set(units)) == 1 else None] * n_answers
 
 
+def _check_electrical(program: Node, outcome: Outcome, problem: Problem) -> None:
+    check_lawful(inline(program), problem)
+    for node, value in outcome.operations:
+        formula = FORMULAS.get(node.function)
+        if formula and value < 0 and not formula.result.startswith("T"):
+            raise Rejected(f"the {SYMBOLS[formula.result]['en']} would be negative")
+        if formula and formula.result == "eta" and value >= 1 and not _HEAT_PUMP.search(problem.text):
+            raise Rejected("the efficiency would be 100% or more")
+    if min(outcome.answers) < 0 <= min(problem.values):
+        raise Rejected("an amount would be negative")
+
+
 def check(program: Node, outcome: Outcome, problem: Problem) -> None:
+    if problem.topic == "electricity":
+        _check_electrical(program, outcome, problem)
+    elif any(is_call(node, *FORMULAS) for node in walk(program)):
+        raise Rejected("it uses a law that does not apply")
     if not any(isinstance(node, Given) for node in walk(program)) and set(problem.values) != {1}:
         raise Rejected("it uses none of the problem's numbers")
-    for value, unit in zip(outcome.answers, answer_units(problem, len(outcome.answers)), strict=True):
-        _check_answer(value, unit, outcome, problem)
+    if problem.topic == "arithmetic":
+        for value, unit in zip(outcome.answers, answer_units(problem, len(outcome.answers)), strict=True):
+            _check_answer(value, unit, outcome, problem)

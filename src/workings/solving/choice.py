@@ -2,11 +2,17 @@
 
 from dataclasses import dataclass, replace
 
+from workings.physics.deduction import NO_DEDUCTION, Deduction, deduce
+from workings.physics.pool import extract
 from workings.program import Given, Node, Outcome, Rejected, Value, evaluate
 from workings.program.tree import rewrite, walk
 from workings.solving.checks import check
 from workings.solving.proposer import Proposal
 from workings.text import Problem
+
+
+# What a deduction counts for beside the network's probabilities, without doubts and with some.
+_CLEAN_DEDUCTION, _DOUBTFUL_DEDUCTION = 0.8, 0.3
 
 
 @dataclass
@@ -15,6 +21,9 @@ class Choice:
     outcome: Outcome
     probability: float  # of all of them together
     answerable: float
+    deduction: Deduction = NO_DEDUCTION
+    is_deduced: bool = False  # whether the deduction gives this answer
+    is_proposed: bool = True  # whether the network had any candidate at all
 
 
 def _spread(program: Node, problem: Problem) -> Node:
@@ -27,31 +36,37 @@ def _spread(program: Node, problem: Problem) -> Node:
         if isinstance(node, Given) and node in seen:
             own = problem.quantities[node.index]
             for index in spare:
-                if (problem.quantities[index].value, problem.quantities[index].kind) == (
-                    own.value,
-                    own.kind,
-                ) and own.value > 2:
+                other = problem.quantities[index]
+                if (other.value, other.kind) == (own.value, own.kind) and own.value > 2:
                     spare.remove(index)
                     return Given(index)
         seen.add(node)
         return node
 
-    return rewrite(program, spread) if len(set(problem.values)) < len(problem.values) else program
+    return (
+        rewrite(program, spread)
+        if problem.topic == "arithmetic" and len(set(problem.values)) < len(problem.values)
+        else program
+    )
 
 
 def choose(proposal: Proposal, problem: Problem) -> Choice:
     """Raises `Rejected`, with the fault of the likeliest candidate, if none is possible."""
+    deduction = deduce(problem, extract(problem)) if problem.topic == "electricity" else NO_DEDUCTION
     pooled: dict[tuple[Value, ...], Choice] = {}
     faults = []
-    for program, probability in proposal.candidates:
+    # The deduction comes first, so that its tree is the one shown where the network agrees.
+    for program, probability in [*([(deduction.program, 0.0)] if deduction.program else []), *proposal.candidates]:
         try:
             outcome = evaluate(program, problem.values)
             check(program, outcome, problem)
         except Rejected as fault:
             faults.append(fault)
             continue
-        pooled.setdefault(outcome.answers, Choice(program, outcome, 0, proposal.answerable)).probability += probability
+        choice = Choice(program, outcome, 0, proposal.answerable, deduction, program is deduction.program)
+        pooled.setdefault(outcome.answers, choice).probability += probability
     if not pooled:
         raise faults[0] if faults else Rejected("no complete calculation was found")
-    best = max(pooled.values(), key=lambda choice: choice.probability)
-    return replace(best, program=_spread(best.program, problem))
+    bonus = _DOUBTFUL_DEDUCTION if deduction.doubts else _CLEAN_DEDUCTION
+    best = max(pooled.values(), key=lambda choice: choice.probability + bonus * choice.is_deduced)
+    return replace(best, program=_spread(best.program, problem), is_proposed=bool(proposal.candidates))

@@ -14,6 +14,8 @@ from workings.text import Problem
 # Of the validation answers at or above the threshold, this share is right.
 PRECISION = 0.96
 _LOWEST_THRESHOLD = 0.5
+# The weights where validation data has nothing to say.
+_PRIOR = {"probability": 1.0, "electrical_probability": 0.5, "deduced": 3.5, "doubts": -2.5, "deduced_otherwise": -2.0}
 
 
 def _log_odds(probability: float) -> float:
@@ -25,7 +27,22 @@ def _is_tidy(value: Value) -> bool:
     return not value * 100 % 1
 
 
+def _electrical_evidence(choice: Choice) -> dict[str, float]:
+    """It shares no sign with arithmetic, so each topic is calibrated on its own rows."""
+    deduction = choice.deduction
+    return {
+        "electrical": 1,
+        "electrical_probability": _log_odds(choice.probability) if choice.is_proposed else 0,
+        "electrical_answerable": min(_log_odds(choice.answerable), 0),
+        "deduced": choice.is_deduced,
+        "doubts": min(len(deduction.doubts), 2) if choice.is_deduced else 0,
+        "deduced_otherwise": bool(deduction.program and not deduction.doubts and not choice.is_deduced),
+    }
+
+
 def evidence(choice: Choice, problem: Problem) -> dict[str, float]:
+    if problem.topic == "electricity":
+        return _electrical_evidence(choice)
     nodes = list(walk(choice.program))
     used = {problem.quantities[node.index].value for node in nodes if isinstance(node, Given)}
     # A "one" or a "two" in the text is mostly grammar, not data.
@@ -53,19 +70,20 @@ class Calibration:
     threshold: float
 
     def confidence(self, signs: dict[str, float]) -> float:
-        return 1 / (1 + math.exp(-sum(weight * signs[name] for name, weight in self.weights.items())))
+        weights = _PRIOR | self.weights
+        return 1 / (1 + math.exp(-sum(weights.get(name, 0) * sign for name, sign in signs.items())))
 
 
-UNCALIBRATED = Calibration({"probability": 1}, PRECISION)
+UNCALIBRATED = Calibration(_PRIOR, PRECISION)
 
 
 def calibrate(signs: Sequence[dict[str, float]], right: Sequence[bool]) -> Calibration:
     """Newton's method, drawn towards trusting the raw probability so that a few rows cannot run away with it."""
     if not signs:
         return UNCALIBRATED
-    names = list(signs[0])
-    table, outcomes = np.array([[row[name] for name in names] for row in signs], float), np.array(right, float)
-    prior = np.array([UNCALIBRATED.weights.get(name, 0.0) for name in names])
+    names = list(dict.fromkeys(name for row in signs for name in row))
+    table, outcomes = np.array([[row.get(name, 0) for name in names] for row in signs], float), np.array(right, float)
+    prior = np.array([_PRIOR.get(name, 0.0) for name in names])
     weights = np.zeros(len(names))
     for _ in range(50):
         chances = 0.5 + 0.5 * np.tanh(table @ weights / 2)

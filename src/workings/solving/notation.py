@@ -9,12 +9,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from workings.program import FUNCTIONS, Constant, Given, Node, Rejected, Value, postfix
+from workings.physics.dimensions import constant_dimension
+from workings.physics.facts import FACTS, fact
+from workings.physics.laws import FORMULAS
+from workings.program import FUNCTIONS, Constant, Given, Node, Rejected, postfix
 from workings.program.parser import build_stack, parse_leaf
 from workings.program.printers import token
 from workings.program.tree import join, statements
 from workings.solving.beam import Grammar
 from workings.solving.constants import CONSTANTS
+from workings.text import Problem
 
 END = "<end>"
 UNKNOWN_NAMES = "xyzw"
@@ -25,7 +29,8 @@ _MAX_DEPTH = 10
 
 def default_tokens() -> list[str]:
     functions = [name for name in FUNCTIONS if name != ";"]
-    return [END, *functions, *UNKNOWN_NAMES, *(token(Constant(value)) for value in sorted(CONSTANTS))]
+    constants = [*map(Constant, sorted(CONSTANTS)), *map(fact, FACTS)]
+    return [END, *functions, *UNKNOWN_NAMES, *map(token, constants)]
 
 
 def _following(depth: int, after_statement: bool, name: str) -> int:
@@ -44,9 +49,12 @@ class Notation:
         self.fixed = list(fixed)
         self.tokens = [*fixed, *(token(Given(index)) for index in range(MAX_QUANTITIES))]
         self._numbers = {name: number for number, name in enumerate(self.tokens)}
-        leaves = {name: parse_leaf(name) for name in fixed if name != END and name not in FUNCTIONS}
-        self._constants: dict[Value, int] = {
-            leaf.value: self._numbers[name] for name, leaf in leaves.items() if isinstance(leaf, Constant)
+        self.knows_laws = any(name in FORMULAS for name in fixed)
+        self.leaves = {name: parse_leaf(name) for name in fixed if name != END and name not in FUNCTIONS}
+        self._constants = {
+            (leaf.value, constant_dimension(leaf)): self._numbers[name]
+            for name, leaf in self.leaves.items()
+            if isinstance(leaf, Constant)
         }
         states = [(depth, after_statement) for depth in range(_MAX_DEPTH + 1) for after_statement in (False, True)]
         transitions = np.array([[_following(*state, name) for name in self.tokens] for state in states])
@@ -66,9 +74,9 @@ class Notation:
     def read(self, numbers: Sequence[int]) -> Node:
         return join(build_stack(self.tokens[number] for number in numbers))
 
-    def equals(self, values: Sequence[Value]) -> list[list[int]]:
+    def equals(self, problem: Problem) -> list[list[int]]:
         """Groups of tokens that have the same value in a problem: repeated quantities, and a constant that matches."""
-        groups: dict[Value, list[int]] = {}
-        for number, value in enumerate(values, len(self.fixed)):
+        groups: dict[tuple, list[int]] = {}
+        for number, value in enumerate(problem.measures, len(self.fixed)):
             groups.setdefault(value, [self._constants[value]] if value in self._constants else []).append(number)
         return [group for group in groups.values() if len(group) > 1]

@@ -11,6 +11,7 @@ from tokenizers import Tokenizer
 
 from workings.solving.beam import beam_search
 from workings.solving.features import Features, features, limit_passed
+from workings.solving.lawful import EMPTY, Lawful, Stack, arithmetic_tokens
 from workings.solving.notation import MAX_LENGTH, Notation
 from workings.solving.proposer import Candidate, Proposal
 from workings.text import Problem
@@ -47,28 +48,35 @@ class Runtime(Protocol):
 class _State(NamedTuple):
     owners: np.ndarray
     past: Array | None
+    stacks: list[Stack]
 
 
 class _Decoder:
-    def __init__(self, runtime: Runtime, memory: Memory, equals: list[list[list[int]]]) -> None:
-        self.runtime, self.memory, self.equals = runtime, memory, equals
+    def __init__(self, runtime: Runtime, memory: Memory, notation: Notation, problems: list[Problem]) -> None:
+        self.runtime, self.memory, self.arithmetic = runtime, memory, arithmetic_tokens(notation)
+        self.equals = [notation.equals(problem) for problem in problems]
+        self.laws = [Lawful(notation, problem) if problem.topic == "electricity" else None for problem in problems]
 
     def start(self) -> _State:
-        return _State(np.arange(len(self.equals)), None)
+        return _State(np.arange(len(self.equals)), None, [EMPTY] * len(self.equals))
 
     def step(self, state: _State, tokens: np.ndarray) -> tuple[np.ndarray, _State]:
         scores, past = self.runtime.step(self.memory, state.owners, tokens, state.past)
-        # Tokens of equal value lead to the same answer, so the likeliest takes their sum and frees room in the beam.
-        for row, owner in zip(scores, state.owners, strict=True):
+        stacks = []
+        for row, owner, stack, token in zip(scores, state.owners, state.stacks, tokens, strict=True):
+            laws = self.laws[owner]
+            stacks.append(laws.after(stack, token) if laws else stack)
+            row[~(laws.allowed(stacks[-1]) if laws else self.arithmetic)[: len(row)]] = -np.inf
+            # Tokens of equal value lead to the same answer, so the likeliest takes their sum and frees the beam.
             for group in self.equals[owner]:
                 shares = row[group]
                 row[group] = -np.inf
                 row[group[shares.argmax()]] = np.logaddexp.reduce(shares)
-        return scores, _State(state.owners, past)
+        return scores, _State(state.owners, past, stacks)
 
     def reorder(self, state: _State, rows: np.ndarray) -> _State:
         assert state.past is not None
-        return _State(state.owners[rows], state.past[rows])
+        return _State(state.owners[rows], state.past[rows], [state.stacks[row] for row in rows])
 
 
 class Vocabulary(NamedTuple):
@@ -108,13 +116,14 @@ class PointerProposer:
 
         def search(batch: list[int]) -> None:
             memory, answerable = self.runtime.encode([made[index] for index in batch])
-            decoder = _Decoder(self.runtime, memory, [self.notation.equals(problems[index].values) for index in batch])
+            decoder = _Decoder(self.runtime, memory, self.notation, [problems[index] for index in batch])
             found = beam_search(decoder, self.notation.grammar, len(batch), BEAM_WIDTH, MAX_LENGTH)
             for index, sequences, chance in zip(batch, found, answerable, strict=True):
                 candidates = [Candidate(self.notation.read(tokens), probability) for tokens, probability in sequences]
                 proposals[index] = Proposal(candidates, float(chance))
 
-        readable = [index for index, one in enumerate(made) if len(one.places) and not proposals[index].too_long]
+        taught = [self.notation.knows_laws or problem.topic == "arithmetic" for problem in problems]
+        readable = [i for i, one in enumerate(made) if taught[i] and len(one.places) and not proposals[i].too_long]
         batches = list(self._batches({index: made[index].pieces.shape[1] for index in readable}))
         with ThreadPoolExecutor(self.runtime.n_threads) as threads:
             list((threads.map if min(self.runtime.n_threads, len(batches)) > 1 else map)(search, batches))

@@ -1,5 +1,6 @@
 """What solving returns, as objects, as JSON and as text."""
 
+import math
 import tomllib
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -19,6 +20,16 @@ def json_number(value: Value) -> int | float:
     return value.numerator if isinstance(value, Fraction) and value.denominator == 1 else float(value)
 
 
+def rounded(value: Value) -> tuple[str, str]:
+    """= or ≈, and the value to at most six significant digits, with a power of ten where it is very large or small."""
+    exponent = math.floor(math.log10(abs(value))) if value else 0
+    power = exponent if not -4 <= exponent < 7 else 0
+    scaled = Fraction(value) / Fraction(10) ** power
+    exact = round(scaled, max(0, 5 - exponent + power))
+    digits = number(exact if exact == scaled else round(scaled, max(0, 3 - exponent + power)))
+    return "=" if exact == scaled else "≈", digits + (f"×10^{power}" if power else "")
+
+
 @dataclass(frozen=True)
 class Answer:
     value: int | float
@@ -34,7 +45,10 @@ class Answer:
     def __str__(self) -> str:
         unit, exact = self.unit or "", number(Fraction(self.exact)) if self.exact else None
         is_money = unit in list(CURRENCY_SIGNS)
-        if exact and "/" not in exact:
+        if self.value and not 1e-6 <= abs(self.value) < 1e12:
+            sign, digits = rounded(Fraction(self.exact or self.value))
+            lead = "≈ " * (sign == "≈")
+        elif exact and "/" not in exact:
             lead, digits = "", exact
         else:
             lead = f"{exact} ≈ " if exact and not is_money and unit != "%" else "≈ "
@@ -42,7 +56,7 @@ class Answer:
         if is_money:
             sign, size = ("-", digits[1:]) if digits[0] == "-" else ("", digits)
             return lead + sign + unit + size + ("0" if size[-2:-1] == "." else "")
-        return lead + digits + (" " if unit[:1].isascii() and unit[:1].isalpha() else "") + unit
+        return lead + digits + (" " if unit[:1] < "\u2e80" and unit[:1].isalpha() else "") + unit
 
 
 @dataclass(frozen=True)

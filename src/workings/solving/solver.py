@@ -6,52 +6,31 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
+from typing import NamedTuple
 
-from workings.program import Node, Outcome, Rejected, evaluate, infix
-from workings.solving.checks import answer_units
-from workings.solving.choice import choose
+from workings.program import Node, Rejected, evaluate
+from workings.solving.choice import Choice, choose
 from workings.solving.confidence import Calibration, evidence
 from workings.solving.proposer import Proposal, Proposer
 from workings.solving.solution import WORDING, Answer, Solution
-from workings.solving.steps import explain
+from workings.solving.worked import Decision, worked, worked_in_parts
 from workings.solving.written import written_program
 from workings.text import Problem, read
+from workings.text.electrical import cue
 from workings.text.language import detect_language
+from workings.text.subquestions import Subquestion, split_questions
 
 MAX_CHARACTERS = 2000
 _TEXTS_AT_ONCE = 512
-# One of these may be a class called 5A; two different ones mean a circuit, which the model was never taught.
-_ELECTRICAL = re.compile(
-    r"(?:(?<=\d)|(?<=\d ))(?:[kM]?Ω|m?[VA]|k?W)(?![A-Za-z])(?<![Cc]lass \d.)|欧姆|伏|安培|瓦|焦耳|电[阻压流能源]|功率"
-    r"|(?i:\b(?:ohm|volt|voltage|amp|ampere|watt|joule|resistor|resistance|circuit|kwh)(?=s?\b))"
-)
 _NEGATIVE = re.compile("negative|负")
-_PART_LABELS = re.compile(r"\(1\)(?!班).+\(2\)(?!班)|\(a\).+\(b\)")
 
 
-def _reason(language: str, cause: str, *details: object) -> str:
-    return WORDING[language]["refusals"][cause].format(*details)
+def _reason(language: str | None, cause: str, *details: object) -> str:
+    return WORDING[language or "en"]["refusals"][cause].format(*details)
 
 
 def _refusal(text: str, language: str | None, cause: str, *details: object) -> Solution:
-    return Solution(text, "refused", _reason(language or "en", cause, *details), language=language or "en")
-
-
-def _worked(
-    text: str, problem: Problem, program: Node, outcome: Outcome, solver: str, confidence: float, doubt: str | None
-) -> Solution:
-    units = answer_units(problem, len(outcome.answers))
-    return Solution(
-        text,
-        "guess" if doubt else "solved",
-        doubt,
-        confidence,
-        solver,
-        tuple(map(Answer.of, outcome.answers, units)),
-        infix(program),
-        explain(program, problem, units, in_symbols=solver == "formula"),
-        problem.language or "en",
-    )
+    return Solution(text, "refused", _reason(language, cause, *details), language=language or "en")
 
 
 def _work_out(text: str, problem: Problem, program: Node) -> Solution:
@@ -61,14 +40,24 @@ def _work_out(text: str, problem: Problem, program: Node) -> Solution:
     except Rejected as fault:
         return _refusal(text, problem.language, "impossible", fault)
     is_plain = list(outcome.unknowns.values()) == list(outcome.answers[:1])
-    doubt = _reason(problem.language or "en", "roots") if outcome.other_roots and not is_plain else None
-    solution = _worked(text, problem, program, outcome, "formula", 0.5 if doubt else 1.0, doubt)
+    doubt = _reason(problem.language, "roots") if outcome.other_roots and not is_plain else None
+    solution = worked(text, problem, Decision(program, outcome, "formula", 0.5 if doubt else 1.0, doubt))
     others = [Answer.of(value, None) for root in outcome.other_roots if is_plain for value in root.values()]
     return replace(solution, answers=(*solution.answers, *others))
 
 
-def _screen(text: str) -> Problem | Solution:
-    """The problem, where it needs a model; otherwise its refusal or its solution."""
+class _Pending(NamedTuple):
+    """A problem that needs a model."""
+
+    whole: Problem
+    parts: list[Subquestion]
+
+    @property
+    def problems(self) -> list[Problem]:
+        return [part.problem for part in self.parts] or [self.whole]
+
+
+def _screen(text: str) -> _Pending | Solution:
     if not isinstance(text, str):
         raise TypeError(f"A problem is a str, not {type(text).__name__}.")
     if len(text) > MAX_CHARACTERS:
@@ -78,14 +67,34 @@ def _screen(text: str) -> Problem | Solution:
     if not problem.text or not problem.language:
         return _refusal(text, "en", "language" if problem.text else "empty")
     if not problem.quantities:
-        return _refusal(text, problem.language, "no_numbers")
-    if program := written_program(problem):
+        return _refusal(text, problem.language, _outside_cause(problem) or "no_numbers")
+    if problem.topic == "arithmetic" and (program := written_program(problem)):
         return _work_out(text, problem, program)
-    if not problem.questions:
-        return _refusal(text, problem.language, "no_question")
-    if len(set(_ELECTRICAL.findall(problem.text))) > 1:
-        return _refusal(text, problem.language, "electricity")
-    return problem
+    parts = split_questions(problem)
+    return _Pending(problem, parts) if parts or problem.questions else _refusal(text, problem.language, "no_question")
+
+
+def _outside_cause(problem: Problem) -> str | None:
+    """What, outside the words and the syllabus, an answer may have depended on."""
+    lower = problem.text.lower()
+    if cue("other_physics").search(lower):
+        return "physics"
+    return "figure" if cue("figure").search(lower) else None
+
+
+def _doubt(problem: Problem, choice: Choice, is_unsure: bool) -> str | None:
+    deduction, outside = choice.deduction, _outside_cause(problem)
+    is_deduced = choice.is_deduced and not deduction.doubts
+    causes = {
+        "contradiction": "contradiction" in deduction.doubts,
+        "physics": outside == "physics" and not is_deduced,
+        "figure": outside == "figure" and (is_unsure or "unconnected" in deduction.doubts),
+        "several": len(problem.asked_units) > len(choice.outcome.answers),
+        "missing": choice.answerable < 0.5 and is_unsure,
+        "doubt": is_unsure,
+        "roots": choice.outcome.ambiguous or bool(choice.outcome.other_roots and _NEGATIVE.search(problem.masked)),
+    }
+    return next((cause for cause, applies in causes.items() if applies), None)
 
 
 class Solver:
@@ -98,27 +107,37 @@ class Solver:
     def proposer(self) -> Proposer:
         return self._load_proposer()
 
-    def _decide(self, text: str, problem: Problem, proposal: Proposal) -> Solution:
-        language = problem.language or "en"
+    def _decide(self, problem: Problem, proposal: Proposal) -> Decision | str:
+        """Or the reason why there is not even a guess."""
         if proposal.too_long:
-            return _refusal(text, language, *proposal.too_long)
+            return _reason(problem.language, *proposal.too_long)
         try:
             choice = choose(proposal, problem)
         except Rejected as fault:
-            return _refusal(text, language, "impossible" if proposal.answerable >= 0.5 else "missing", fault)
+            cause = "missing" if proposal.answerable < 0.5 else "impossible" if proposal.candidates else "no_way"
+            return _reason(problem.language, _outside_cause(problem) or cause, fault)
+        threshold = self.calibration.threshold
         confidence = round(min(self.calibration.confidence(evidence(choice, problem)), 0.9999), 4)
-        n_asked = max(len(problem.asked_units), 2 * bool(_PART_LABELS.search(problem.text)))
-        doubts = {
-            "several": n_asked > len(choice.outcome.answers),
-            "missing": choice.answerable < 0.5 and confidence < self.calibration.threshold,
-            "doubt": confidence < self.calibration.threshold,
-            "roots": choice.outcome.ambiguous or bool(choice.outcome.other_roots and _NEGATIVE.search(problem.masked)),
-        }
-        cause = next((cause for cause, applies in doubts.items() if applies), None)
+        cause = _doubt(problem, choice, confidence < threshold)
         # Rounded apart, so that the reason never says "85%, where 85% is needed".
-        has, needs = math.floor(confidence * 100) / 100, math.ceil(self.calibration.threshold * 100 - 1e-9) / 100
-        doubt = cause and _reason(language, cause, has, needs)
-        return _worked(text, problem, choice.program, choice.outcome, self.name, confidence, doubt)
+        has, needs = math.floor(confidence * 100) / 100, math.ceil(threshold * 100 - 1e-9) / 100
+        doubt = cause and _reason(problem.language, cause, has, needs)
+        return Decision(
+            choice.program, choice.outcome, self.name if choice.probability else "deduction", confidence, doubt
+        )
+
+    def _solve(self, text: str, pending: _Pending, proposals: Iterator[Proposal]) -> Solution:
+        settled = [self._decide(problem, next(proposals)) for problem in pending.problems]
+        labels = [f"{part.label} " for part in pending.parts] or [""]
+        for label, reason in zip(labels, settled, strict=True):
+            if isinstance(reason, str):
+                return Solution(text, "refused", label + reason, language=pending.whole.language or "en")
+        decisions = [one for one in settled if isinstance(one, Decision)]
+        return (
+            worked_in_parts(text, pending.parts, decisions)
+            if pending.parts
+            else worked(text, pending.whole, *decisions)
+        )
 
     def solve_each(self, texts: Iterable[str], guess: bool = False) -> Iterator[Solution]:
         """Solutions in order, a batch at a time, so that memory stays flat however many texts there are."""
@@ -127,8 +146,8 @@ class Solver:
         remaining = iter(texts)
         while batch := list(islice(remaining, _TEXTS_AT_ONCE)):
             screened = [_screen(text) for text in batch]
-            problems = [item for item in screened if isinstance(item, Problem)]
+            problems = [problem for item in screened if isinstance(item, _Pending) for problem in item.problems]
             proposals = iter(self.proposer.propose(problems) if problems else ())
             for text, item in zip(batch, screened, strict=True):
-                solution = self._decide(text, item, next(proposals)) if isinstance(item, Problem) else item
+                solution = self._solve(text, item, proposals) if isinstance(item, _Pending) else item
                 yield solution if guess else solution.without_guess()

@@ -28,7 +28,7 @@ _COEFFICIENT = re.compile(r"(?<![÷^] )(?<![\d./])([\d.]+) × (?=[a-z]\b)")  # 3
 _KEEP_THE_UNIT = ("+", "-", "min", "max")
 
 
-def _words_around(quantity: Quantity, problem: Problem, language: str) -> str:
+def words_around(quantity: Quantity, problem: Problem, language: str) -> str:
     text = problem.text
     before = _BEFORE[language].search(text, 0, quantity.start)
     after = _AFTER[language].match(text, quantity.end)
@@ -56,8 +56,8 @@ def _equation(polynomial: Polynomial) -> str:
 
 
 class _Explainer:
-    def __init__(self, problem: Problem, outcome: Outcome, in_symbols: bool) -> None:
-        self.problem, self.outcome, self.in_symbols = problem, outcome, in_symbols
+    def __init__(self, problem: Problem, outcome: Outcome, in_symbols: bool, first: int) -> None:
+        self.problem, self.outcome, self.in_symbols, self.first = problem, outcome, in_symbols, first
         self.language = problem.language or "en"
         self.wording = WORDING[self.language]
         self.operations = {operation.node: operation for operation in outcome.operations}
@@ -88,9 +88,9 @@ class _Explainer:
     def _mention(self, node: Node) -> str:
         written = self._number(node)
         if node in self.step_of:
-            return self.wording["earlier"].format(number=written, step=self.step_of[node])
+            return self.wording["earlier"].format(number=written, step=self.first + self.step_of[node])
         if isinstance(node, Given):
-            words = _words_around(self.problem.quantities[node.index], self.problem, self.language)
+            words = words_around(self.problem.quantities[node.index], self.problem, self.language)
             return self.wording["quote"].format(number=written, words=words)
         if (
             isinstance(node, Constant)
@@ -169,10 +169,15 @@ class _Explainer:
             self.steps[place] = replace(self.steps[place], unit=unit)
 
 
-def explain(program: Node, problem: Problem, units: list[str | None], in_symbols: bool = False) -> tuple[Step, ...]:
-    """`units` has one entry for each answer. `in_symbols` is for a bare formula, which has no story to cite."""
+def explain(
+    program: Node, problem: Problem, units: list[str | None], in_symbols: bool = False, first: int = 0
+) -> tuple[Step, ...]:
+    """`units` has one entry for each answer. `in_symbols` is for a bare formula, which has no story to cite.
+
+    Steps are numbered on from `first`.
+    """
     program = inline(program)
-    explainer = _Explainer(problem, evaluate(program, problem.values), in_symbols)
+    explainer = _Explainer(problem, evaluate(program, problem.values), in_symbols, first)
     parts = statements(program)
     for statement in parts:
         if is_call(statement, "="):

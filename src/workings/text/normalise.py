@@ -65,6 +65,10 @@ _TIDY = _rules(
     (rf"(?<=[{HANZI}、]) | (?=[{HANZI}、])", ""),
     (r" (?=[,?!;:%)]|\.(?!\d)|'s\b|n't\b)|(?<=[$£€¥(]) ", ""),
     (r"\(\(\(\)\)/\(\(\)\)\)", "几分之几"),  # an empty fraction to fill
+    (
+        rf"((?<![a-z])[a-z]|[ρηδ])_(?:\{{([^{{}}]{{1,8}})\}}|(?=[\da-z{HANZI}]))",
+        lambda match: match[1] + (match[2] or ""),
+    ),  # R_1
     (r"\(\)|_+|□", "____"),
 )
 
@@ -73,6 +77,10 @@ def _apply(rules: list[Rule], text: str) -> str:
     for pattern, replacement in rules:
         text = pattern.sub(replacement, text)
     return text
+
+
+def lower_case(text: str) -> str:
+    return text.replace("İ", "I").lower()  # İ is the one letter that grows when lowered, which would shift offsets
 
 
 def starts_an_exercise(line: str) -> bool:

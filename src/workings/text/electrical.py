@@ -1,0 +1,154 @@
+"""Tells electrical problems from arithmetic, and reads their quantities with units."""
+
+import re
+import tomllib
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+from functools import cache
+from pathlib import Path
+
+from workings.text.measures import ONE, Unit, kind_of, kinds, parse_unit, unit_at
+from workings.text.normalise import lower_case
+from workings.text.numbers import find_numbers
+from workings.text.problem import Ask, Quantity
+from workings.text.units import CURRENCY_SIGNS
+
+ELECTRICAL_KINDS = frozenset(
+    "current voltage resistance power energy charge resistivity meter_constant specific_heat".split()  # noqa: SIM905
+)
+
+_ONLY_IN_CIRCUITS = frozenset(["current", "voltage", "resistance"])
+_AN_ELECTRICAL_UNIT = re.compile(
+    r"\d[- )]?(?:[pnμumkKMG]?(?:[AVWJCvwj]|Ω|[AaWw][Hh]|m[Aa])(?![A-Za-z])|(?<=\d)a\b|[kKM]?Ω|(?:r|imp|rev)\w*(?:/| per))"
+    r"|[毫微千兆\d一二两三四五六七八九十](?:安|伏|欧(?!元)|瓦|焦|库)|电[压阻流]"
+    r"|(?i:(?:amp|ampere|volt|o?hm|watt|joule|coulomb|voltage|resistor|resistance|circuit)s?\b)"
+)
+_RUN_TOGETHER = re.compile(r"(?<![a-z\d.])(?:[\d.]+(?:[km]?[avwωjl]|hz|kg|min|h|s)(?=\d))+")  # 220V880W
+_POWER_OF_TEN = re.compile(r"\^\(?(-?\d\d?)\)?")
+_UNIT_BEFORE = re.compile(r"(?:\(([^()\d]{1,8}|[^()]{1,6}\^[23])\)|/([A-Za-zΩ°]{1,3})):? ?$")  # in a table: 容量(L)1.5
+_SHARES_A_UNIT = re.compile(r" ?(?:[~～\-、和与或到至×*]|,|,? ?(?:and|or|to)) ?")
+_CLAUSE_END = re.compile(r"[,;?!]|\.(?!\d)")
+_LONGEST_CELL = 6
+_DAYS_IN = {"day": 1, "week": 7, "month": 30, "year": 365}
+
+
+@cache
+def _table() -> dict[str, dict[str, str]]:
+    return tomllib.loads(Path(__file__).with_name("electrical.toml").read_text("utf-8"))
+
+
+@cache
+def cue(name: str) -> re.Pattern[str]:
+    return re.compile(_table()["cues"][name])
+
+
+@cache
+def quantity_names() -> re.Pattern[str]:
+    """A match's `lastgroup` is the kind of quantity that it names."""
+    return re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _table()["names"].items()))
+
+
+def known_unit(name: str) -> Unit:
+    unit = parse_unit(name)
+    assert unit, name
+    return unit
+
+
+def clause_around(text: str, position: int) -> tuple[int, int]:
+    start = max(
+        (match.end() for match in _CLAUSE_END.finditer(text, 0, position + 1) if match.end() <= position), default=0
+    )
+    end = _CLAUSE_END.search(text, position)
+    return start, end.start() if end else len(text)
+
+
+def unit_in_context(text: str, position: int) -> tuple[Unit, int] | None:
+    """The unit that follows `position`, where the words around settle 度, C, 次 and the article "a"."""
+    lower, start = lower_case(text), position + text.startswith((" ", "-"), position)
+    if (turns := cue("meter_turns").match(lower, position)) and cue("meter").search(lower):
+        return kinds()["turns"], turns.end()
+    if not (found := unit_at(text, start)):
+        return None
+    (unit, end), clause = found, lower[slice(*clause_around(lower, position))]
+    written = text[start:end]
+    if written == "度" and "温" not in clause and cue("consumption").search(clause):
+        return known_unit("kWh"), end
+    if written == "C" and cue("temperature").search(clause):
+        return kinds()["temperature"], end
+    is_a_word = start > position and written in ("a", "t", "c", "n", "p", "d") and re.match(" [a-z]", lower[end:])
+    is_a_label = written in ("R", "L") and text[end : end + 1].isdigit() and start > position
+    return (
+        None
+        if is_a_word
+        or is_a_label
+        or written in ("时", "块", "周")
+        or (written == "年" and text[start - 4 : start].isdigit())
+        else (unit, end)
+    )
+
+
+def _measured(text: str, quantity: Quantity) -> Quantity:
+    start, end = quantity.start, quantity.end
+    if start and (sign := text[start - 1]) in CURRENCY_SIGNS:
+        unit, length = unit_at(sign + text[end:], 0) or (ONE, 1)
+        return replace(quantity, measure=unit, unit=unit.symbol, start=start - 1, end=end + length - 1)
+    if found := unit_in_context(text, end):
+        return replace(quantity, measure=found[0], unit=found[0].symbol, end=found[1])
+    if end - start > _LONGEST_CELL:  # the cells of a table, run together
+        return quantity
+    if (before := _UNIT_BEFORE.search(text, max(0, start - 12), start)) and (
+        unit_before := parse_unit(before[1] or before[2])
+    ):
+        return replace(quantity, measure=unit_before, unit=unit_before.symbol)
+    return quantity
+
+
+def _in_context(lower: str, quantity: Quantity) -> Quantity:
+    """每度电0.5元 is a price, and beside "5 hours a day", 30 days is a count."""
+    measure = quantity.measure
+    if kind_of(measure.dimension) == "money":
+        if cue("per_kilowatt_hour").search(lower, *clause_around(lower, quantity.start)):
+            measure = known_unit(f"{measure.symbol}/kWh")
+    elif measure.symbol in _DAYS_IN:
+        days = Fraction(_DAYS_IN[measure.symbol])
+        is_count = cue("daily").search(lower)
+        measure = Unit(measure.symbol, (), days) if is_count else measure._replace(factor=days * 86400)
+    return replace(quantity, measure=measure, unit=measure.symbol or quantity.unit)
+
+
+def measured_quantities(text: str, language: str) -> list[Quantity]:
+    """A quantity's span takes in its unit."""
+    lower = lower_case(text)
+    scanned = _RUN_TOGETHER.sub(lambda run: re.sub(r"[^\d.]", "|", run[0]), lower)
+    quantities: list[Quantity] = []
+    for start, end, (value, kind, _) in find_numbers(scanned, language):
+        if value is None or (quantities and start < quantities[-1].end):
+            continue
+        if value == 10 and (exponent := _POWER_OF_TEN.match(text, end)):
+            value, end = value ** int(exponent[1]), exponent.end()
+        quantity = Quantity(value, kind, "%" if kind == "percent" else None, start, end)
+        quantity = quantity if kind == "percent" else _in_context(lower, _measured(text, quantity))
+        last = quantities[-1] if quantities else None
+        if last and not last.unit and quantity.unit == "s" and text[last.end : start] in ("*", "×"):  # 5×60s
+            quantity = replace(quantity, value=quantities.pop().value * value, start=last.start)
+        quantities.append(quantity)
+    for index in reversed(range(len(quantities) - 1)):  # 10、20Ω, or "from 20 to 80 °C"
+        this, following = quantities[index : index + 2]
+        if not this.unit and following.measure.dimension and _SHARES_A_UNIT.fullmatch(lower, this.end, following.start):
+            quantities[index] = replace(this, measure=following.measure, unit=following.unit)
+    return quantities
+
+
+def may_be_electrical(text: str) -> bool:
+    """A quick test that spares arithmetic the rest."""
+    return _AN_ELECTRICAL_UNIT.search(text) is not None
+
+
+def is_electrical(lower: str, quantities: Sequence[Quantity], asks: Sequence[Ask]) -> bool:
+    """One kind alone may be class 5A, or a sum about kilowatt-hours that needs no law."""
+    given = {kind_of(quantity.measure.dimension) for quantity in quantities} & ELECTRICAL_KINDS
+    named = given | ({ask.kind for ask in asks} & ELECTRICAL_KINDS)
+    priced = "power" in given and any(kind_of(quantity.measure.dimension) == "price" for quantity in quantities)
+    is_circuit = cue("circuit").search(lower) is not None
+    return (bool(given) and (len(named) > 1 or priced)) or (is_circuit and bool(given or named & _ONLY_IN_CIRCUITS))

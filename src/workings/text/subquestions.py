@@ -1,0 +1,130 @@
+"""Splits a problem with several questions into one problem for each."""
+
+import re
+from typing import NamedTuple
+
+from workings.text.normalise import lower_case
+from workings.text.problem import Problem
+from workings.text.reading import read_normalised
+
+MAX_PARTS = 9
+Span = tuple[int, int]
+
+_SERIES = ("1 2 3 4 5 6 7 8 9", "a b c d e f g h i", "i ii iii iv v vi vii viii ix")
+# Not class 五(1)班, nor "as in part (a)".
+_LABEL = r"(?<!part )(?<!\bin )(?<![第题问在])(?:\({0}\)|(?<![^ .?:;,]){0}\)|(?<=[.?:;] ){0}\.(?= [a-z]))(?![班问中题]|小[题问]) ?"
+_SENTENCE = re.compile(r"(?:[^.?;]|\.(?=\d)|(?<=\bmr)\.|(?<=\bmrs)\.|(?<=\bms)\.)+[.?;]*")
+_ASKING = re.compile(
+    r"多少|几|多[长远重高久大宽深]|____|\bhow\b|\bwhat\b|\b(?:find|calculate|determine)\b|(?<![要需])求"
+)
+_GOES_ON = re.compile(
+    r"再|又|此时|这时|这些|剩下|余下|接着|然后|\b(?:then|now|remaining|rest|next|later|after that|this|these|those)\b"
+)
+_CONDITION = re.compile(r"\b(?:if|when|after|given that|assuming)\b")
+_ZH_LEADS_TO_THE_ASKING = re.compile(r"(?:还|一?共|需要?|要|能|可以?|是|有|剩下?|应|付|为)*$")
+_LOOSE_END = re.compile(r"(?:[ ,;、]|\band\b|和|及)*$")
+
+
+class Subquestion(NamedTuple):
+    label: str
+    problem: Problem
+    indices: tuple[int | None, ...]  # which quantity of the whole problem each of its own is
+
+
+def _labelled(lower: str) -> list[tuple[str, int, int]]:
+    """Each part's label, with where the label starts and ends."""
+    for series in _SERIES:
+        found: list[tuple[str, int, int]] = []
+        for name in series.split():
+            if not (match := re.compile(_LABEL.format(name)).search(lower, found[-1][2] if found else 0)):
+                break
+            found.append((f"({name})", *match.span()))
+        if len(found) > 1:
+            return found
+    return []
+
+
+def _unlabelled(lower: str) -> list[tuple[str, int, int]]:
+    """Several sentences that each ask, and end with a question mark."""
+    asking = [one for one in _SENTENCE.finditer(lower) if one[0].endswith("?") and _ASKING.search(one[0])]
+    starts = [one.start() for one in asking[:1]] + [one.end() for one in asking[:-1]]
+    if len(asking) > 1:  # the conditions that open the first question hold for the others too
+        starts[0] = max(starts[0], lower.rfind(",", starts[0], _ASKING.search(lower, starts[0]).start()) + 1)  # type: ignore[union-attr]
+    return (
+        [(f"({place})", start, start) for place, start in enumerate(starts, 1)] if 1 < len(starts) <= MAX_PARTS else []
+    )
+
+
+def _conditions(lower: str, part: Span) -> list[Span]:
+    """What a part states, without what it asks."""
+    spans = []
+    for sentence in _SENTENCE.finditer(lower, *part):
+        if not (asking := _ASKING.search(lower, *sentence.span())):
+            spans.append(sentence.span())
+            continue
+        comma = lower.rfind(",", sentence.start(), asking.start())
+        if re.search(r"\d", lower[max(comma, sentence.start()) : asking.start()]):
+            comma = _ZH_LEADS_TO_THE_ASKING.search(lower, sentence.start(), asking.start()).start()  # type: ignore[union-attr]
+        spans.append((sentence.start(), max(comma, sentence.start())))
+        if condition := _CONDITION.search(lower, asking.end(), sentence.end()):
+            spans.append((condition.start(), len(lower[: sentence.end()].rstrip("?.;"))))
+    return [(start, end) for start, end in spans if re.search(r"\d|串|并|series|parallel", lower[start:end])]
+
+
+def _tail(lower: str, last: Span, is_inline: bool) -> int:
+    """Where the last part ends and what holds for all parts resumes: a constant, or the end of a shared sentence."""
+    if is_inline and (condition := re.compile(rf"{_CONDITION.pattern}|,| (?:of|in|for) an? ").search(lower, *last)):
+        return condition.start()
+    sentences = list(_SENTENCE.finditer(lower, *last))
+    asking = [one for one in sentences if one[0].endswith("?") or _ASKING.search(one[0])] or sentences[:1]
+    return asking[-1].end() if asking else last[1]
+
+
+def _assemble(label: str, whole: Problem, pieces: list[tuple[Span, str]]) -> Subquestion:
+    """`pieces` are spans of the whole text, each with what to put after it."""
+    text, origins = "", {}
+    for (start, end), joint in pieces:
+        piece = whole.text[start:end]
+        start += len(piece) - len(piece.lstrip())
+        if piece := piece.strip():
+            text += " " if text and whole.language == "en" else ""
+            origins |= {
+                len(text) + one.start - start: index
+                for index, one in enumerate(whole.quantities)
+                if start <= one.start < end
+            }
+            text += piece + (joint if piece[-1] not in ".?;,:" else "")
+    problem = read_normalised(text, whole.topic)
+    return Subquestion(label, problem, tuple(origins.get(quantity.start) for quantity in problem.quantities))
+
+
+def split_questions(problem: Problem) -> list[Subquestion]:
+    """Empty where the problem asks one question, or its labels number something else."""
+    if len(problem.questions) < 2 and ")" not in problem.text and not re.search(r" b\. | 2\. ", problem.text):
+        return []
+    lower = lower_case(problem.text)
+    if not (labels := _labelled(lower) or _unlabelled(lower)):
+        return []
+    stem = (0, labels[0][1])
+    parts = [
+        (end, following)
+        for (_, _, end), following in zip(labels, [*(label[1] for label in labels[1:]), len(lower)], strict=True)
+    ]
+    is_inline = not re.search(r"[.?;] ?$", lower[slice(*parts[0])]) and not re.search(r"\d", lower[slice(*parts[0])])
+    tail = (_tail(lower, parts[-1], is_inline), len(lower))
+    parts[-1] = (parts[-1][0], tail[0])
+    subquestions = []
+    for place, ((label, _, _), (start, end)) in enumerate(zip(labels, parts, strict=True)):
+        own = lower[start:end]
+        stands_alone = re.search(r"\d", own) and not _GOES_ON.search(own)
+        earlier = [] if stands_alone else [span for part in parts[:place] for span in _conditions(lower, part)]
+        end = start + _LOOSE_END.search(own).start()  # type: ignore[union-attr]
+        pieces = [(stem, ""), *((span, ",") for span in earlier), ((start, end), "" if is_inline else "?"), (tail, "")]
+        subquestions.append(_assemble(label, problem, pieces))
+    different = {(one.problem.questions, tuple(one.indices)) for one in subquestions}
+    lists_conditions = not _ASKING.search(lower, 0, parts[0][1]) and "?" not in lower[: parts[0][1]]
+    return (
+        subquestions
+        if len(different) > 1 and not lists_conditions and all(one.problem.questions for one in subquestions)
+        else []
+    )

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from workings.cli import data, solve, train
+from workings.cli import check, data, serve, solve, train
 from workings.errors import InputError
 
 app = typer.Typer(
@@ -18,6 +18,8 @@ app = typer.Typer(
 )
 # A problem may start with a minus sign.
 app.command(context_settings={"ignore_unknown_options": True})(solve.solve)
+app.command(context_settings={"ignore_unknown_options": True})(check.check)
+app.command()(serve.serve)
 app.command()(train.train)
 app.command()(train.evaluate)
 app.command()(train.export)

@@ -1,31 +1,19 @@
-"""Gives the verdict on an answer."""
+"""Marks one answer against one solution, and puts the verdict into words."""
 
-from collections.abc import Iterable, Iterator
-
-from workings.api import solve
-from workings.marking.result import Mark
+from workings.marking.result import WORDING, Mark
 from workings.solving.solution import Solution
-from workings.solving.solver import Solver
-from workings.text import read
 
 
 def mark(solution: Solution, answer: str) -> Mark:
-    """Calls no model."""
-    values = [float(value) for value in read(answer).values]
-    if solution.status != "solved" or not values:
-        return Mark("unsure", solution.reason, None, solution, answer)
-    return Mark("right" if values == [one.value for one in solution.answers] else "wrong", None, None, solution, answer)
+    """Marks an answer to a problem that has been through the solver. Calls no model."""
+    from workings.marking.judge import judge  # only now, so that solving starts no slower for it
 
-
-def check_each(pairs: Iterable[tuple[str, str]], *, model: Solver | None = None) -> Iterator[Mark]:
-    return (mark(solve(text, model=model), answer) for text, answer in pairs)
-
-
-def check_many(pairs: Iterable[tuple[str, str]], *, model: Solver | None = None) -> list[Mark]:
-    """One mark for each pair of a problem and an answer, in order."""
-    return list(check_each(pairs, model=model))
-
-
-def check(text: str, answer: str, *, model: Solver | None = None) -> Mark:
-    """Solves a problem and marks an answer to it."""
-    return check_many([(text, answer)], model=model)[0]
+    if not isinstance(answer, str):
+        raise TypeError(f"An answer is a str, not {type(answer).__name__}.")
+    verdict, cause, details = judge(solution, answer)
+    wording = WORDING[solution.language]
+    sentences = [wording[verdict][cause].format(*details)] if cause else []
+    if solution.status == "solved" and (cause or verdict != "right"):
+        sentences.append(wording["key"].format(wording["comma"].join(map(str, solution.answers))))
+    note = wording["space"].join(sentences).strip() or None
+    return Mark(verdict, note, cause if verdict == "wrong" else None, solution, answer)

@@ -3,13 +3,25 @@
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from workings.solving.solution import Solution
 
 WORDING = tomllib.loads(Path(__file__).with_name("wording.toml").read_text("utf-8"))
 
 Verdict = Literal["right", "wrong", "unsure"]
+
+
+class Finding(NamedTuple):
+    """A verdict before it is put into words."""
+
+    verdict: Verdict
+    cause: str | None = None  # the key of its sentence; for a wrong answer, also the slip
+    details: tuple[str, ...] = ()
+
+    @property
+    def severity(self) -> int:
+        return ("right", "unsure", "wrong").index(self.verdict)
 
 
 @dataclass(frozen=True)

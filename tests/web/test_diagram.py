@@ -19,6 +19,11 @@ def test_leaves_read_as_in_the_text():
     assert trees(parse("n1 * (1 - n2)"), COAT)[0].description == "$40 × (1 − 25%)"
 
 
+def test_a_law_is_labelled_with_its_formula():
+    lamp = read("灯泡两端的电压是6伏，电阻是12Ω，求它的功率。")
+    assert labels("powerU_P(n1, n2)", lamp) == [["P = U² / R", "6伏", "12Ω"]]
+
+
 def test_a_tree_for_each_equation_and_each_value_worked_out():
     assert labels("x + y = 9; x = 2 * y; find(y); find(x + 1)") == [
         ["=", "+", "x", "y", "9"],

@@ -13,6 +13,8 @@ def shape(element):
     if element.tag in ("mfrac", "msup", "msub"):
         assert len(parts) == 2
         return f"{element.tag[1:]}[{', '.join(parts)}]"
+    if element.tag == "msqrt":
+        return f"sqrt[{parts[0]}]"
     return f"'{element.text.strip()}'" if element.tag == "mtext" else element.text or " ".join(parts)
 
 
@@ -35,6 +37,9 @@ def sides(formula):
         ("(1/3)x + 2xy^2", ["( frac[1, 3] ) x + 2 x sup[y, 2]"]),
         ("ceil(7/2) × gcd(4, 6)", ["ceil ( frac[7, 2] ) × gcd ( 4 , 6 )"]),
         ("60 km/h × 250 mA × 2 kW·h", ["60 'km/h' × 250 'mA' × 2 'kW·h'"]),
+        ("4.8 C / 1.6×10^-19 C", ["frac[4.8 'C', 1.6 × sup[10, −19] 'C']"]),
+        ("4200 J/(kg·°C) × 2 m^3 / ΔT", ["4200 'J/(kg·°C)' × frac[2 'm³', Δ T]"]),
+        ("√(P_out / R) + (2 A)^2", ["sqrt[frac[sub[P, 'out'], R]] + sup[( 2 'A' ), 2]"]),
         ("-1/2 * 3", ["− frac[1, 2] × 3"]),
         ("(1 + ) ) ^ / (<b>", ["( 1 + ) ) ^ / ( < b >"]),
         ("", []),
@@ -47,7 +52,7 @@ def test_layout(formula, expected):
 def test_any_text_is_well_formed_and_keeps_its_letters_and_digits():
     random = Random(5)
     for _ in range(500):
-        formula = "".join(random.choices([*'12xRΩ元()/^=+-._ <&"%', " mA", "ceil("], k=random.randrange(25)))
+        formula = "".join(random.choices([*'14xRΩ√元()/^=+-._ <&"%', " mA", "ceil("], k=random.randrange(25)))
         shown = "".join(ElementTree.fromstring(f"<p>{typeset(formula)}</p>").itertext())
         assert re.findall(r"[^\W_]", shown) == re.findall(r"[^\W_]", formula)
 

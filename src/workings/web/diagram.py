@@ -47,9 +47,11 @@ def _with_unit(amount: str, unit: str | None) -> str:
 def _label(node: Node, problem: Problem) -> str:
     match node:
         case Call(function):
-            return FUNCTIONS[function].sign or function
+            return (FUNCTIONS[function].sign or function).replace("^2", "²")
         case Given(index):
-            return _with_unit(problem.written(problem.quantities[index]), problem.quantities[index].unit)
+            quantity = problem.quantities[index]
+            # An electrical quantity's span already holds its unit.
+            return _with_unit(problem.written(quantity), None if quantity.measure.dimension else quantity.unit)
         case Constant(value, unit):
             return _with_unit(number(value), unit)
     return token(node)
@@ -59,6 +61,7 @@ def _place(node: Node, problem: Problem, left: float, level: int) -> tuple[Box, 
     """The node's box, and the right edge of the strip that it and its descendants have to themselves."""
     label = _label(node, problem)
     letters = sum(1.7 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in label)
+    letters -= 0.4 * sum(map(label.count, " /()"))
     width = max(BOX_HEIGHT, round(letters * _LETTER_WIDTH) + _PADDING)
     kind = "function" if isinstance(node, Call) and node.arguments else type(node).__name__.lower()
     box = Box(label, kind, node.index if isinstance(node, Given) else None, width)

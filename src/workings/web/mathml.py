@@ -7,11 +7,14 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
+_UNIT = r"(?:[^\W\d_]|[°$£€¥])+(?:\^[23])?"
 _TOKEN = re.compile(
-    r"""(?P<number>\d+(?:\.\d+)?)(?:(?P<percent>%)|\ (?P<unit>[^\W\d_²³]+(?:[/·][^\W\d_²³]+)*)(?![\d_(]))?
-      | (?P<function>[a-z]{2,}(?=\()|[a-z]{4,})
-      | (?P<symbol>[A-Za-zα-ω])(?:_(?P<label>[^\W_²³]+)|(?P<index>[\d₀-₉]+|[一-鿿]+))?
-      | (?P<word>[^\W\d_²³]+|[$£€¥])
+    rf"""(?<=\^)(?P<exponent>-?\d+(?:\.\d+)?)
+      | (?P<number>\d+(?:\.\d+)?)(?:×10\^(?P<power>-?\d+))?
+        (?P<unit>%|\ {_UNIT}(?:[/·](?:{_UNIT}|\({_UNIT}·{_UNIT}\)))*(?![\w(]))?
+      | (?P<function>[a-z]{{2,}}(?=\()|[a-z]{{4,}})
+      | (?P<symbol>[A-Za-zα-ωΔ])(?:_(?P<label>[^\W_]+)|(?P<index>[\d₀-₉]+|[一-鿿]+))?
+      | (?P<word>[^\W\d_]+|[$£€¥])
       | (?P<sign>\S)""",
     re.VERBOSE,
 )
@@ -35,10 +38,21 @@ def _row(pieces: list[_Piece]) -> Markup:
     return _tag("mrow", *(piece.markup for piece in pieces))
 
 
+def _amount(number: str, power: str | None, unit: str | None) -> Markup:
+    """One operand, so that neither a fraction's bar nor an exponent parts a number from its unit."""
+    parts = [_tag("mn", number)]
+    if power:
+        parts += [_tag("mo", "×"), _tag("msup", _tag("mn", "10"), _tag("mn", power.replace("-", "−")))]
+    if unit:
+        parts.append(_tag("mtext", unit.replace(" ", "\N{NO-BREAK SPACE}").replace("^2", "²").replace("^3", "³")))
+    return _tag("mrow", *parts)
+
+
 def _token(match: re.Match[str]) -> _Piece:
-    if number := match["number"]:
-        unit = match["percent"] or (match["unit"] and "\N{NARROW NO-BREAK SPACE}" + match["unit"])
-        return _Piece(_tag("mrow", _tag("mn", number), _tag("mtext", unit)) if unit else _tag("mn", number))
+    if match["exponent"]:
+        return _Piece(_tag("mn", match[0].replace("-", "−")))
+    if match["number"]:
+        return _Piece(_amount(*match.group("number", "power", "unit")))
     if subscript := match["label"] or match["index"]:
         subscript = subscript.translate(_SUBSCRIPT_DIGITS)
         below = _tag("mn" if subscript.isdigit() else "mtext", subscript)
@@ -83,6 +97,9 @@ def _group(tokens: Iterator[_Piece], depth: int = 0) -> tuple[list[_Piece], _Pie
         if token.sign == "(" and depth < _MAX_BRACKETS:
             inner, end = _group(tokens, depth + 1)
             token = _Piece(_row([token, *inner, end]), inside=_row(inner)) if end else _Piece(_row([token, *inner]))
+            if token.inside and pieces and pieces[-1].sign == "√":
+                pieces.pop()
+                token = _Piece(_tag("msqrt", token.inside))
         elif token.sign in ("-", "−") and (not pieces or pieces[-1].sign):
             token = token._replace(markup=Markup('<mo form="prefix">−</mo>'))
         pieces.append(token)
@@ -91,7 +108,7 @@ def _group(tokens: Iterator[_Piece], depth: int = 0) -> tuple[list[_Piece], _Pie
 
 def typeset(formula: str) -> Markup:
     """A `<math>` for each side of `=`, because browsers do not wrap a line inside one."""
-    pieces, _ = _group(map(_token, _TOKEN.finditer(formula.replace("²", "^(2)").replace("³", "^(3)"))))
+    pieces, _ = _group(map(_token, _TOKEN.finditer(formula.replace("²", "^2").replace("³", "^3"))))
     sides: list[list[_Piece]] = []
     for piece in pieces:
         if not sides or piece.sign in _RELATIONS:

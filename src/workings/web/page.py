@@ -78,7 +78,7 @@ def _pictures(solution: Solution) -> tuple[list[Span], list[Tree]]:
         return [], []
     problem, used, drawn = read(solution.text), set(), []
     with suppress(Rejected):  # too large to write out; the steps still show it
-        if solution.program and (formula := written_program(problem)):
+        if solution.solver == "formula" and solution.program and (formula := written_program(problem)):
             drawn = _formula_trees(problem, formula)
         elif solution.program:
             program = parse(solution.program)

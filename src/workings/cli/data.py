@@ -1,6 +1,7 @@
 """`workings data ...`"""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from random import Random
 from typing import Annotated
@@ -65,21 +66,31 @@ def audit(dataset: Dataset, as_json: AsJson = False) -> None:
 
 @app.command()
 def generate(
-    kind: Annotated[str, typer.Argument(help="arithmetic")],
+    kind: Annotated[str, typer.Argument(help="arithmetic or electricity")],
     out: Annotated[Path, typer.Option(help="A new JSON Lines file.")],
     count: Annotated[int, typer.Option(min=1, max=10_000_000)] = 1000,
     seed: int = 0,
+    held_out: Annotated[
+        bool, typer.Option("--held-out", help="Electricity in the wordings and shapes that are kept for validation.")
+    ] = False,
 ) -> None:
-    """Generate problems from the model-written families and the story simulator."""
+    """Generate problems from model-written families, simulated stories, and circuits."""
     from workings.data.generate import generate_from_family, generate_story
+    from workings.data.generate.electricity import generate_circuit, generate_electrical_story
     from workings.data.rows import write_rows
 
-    if kind != "arithmetic":
-        raise InputError(f"Only arithmetic can be generated, not {kind!r}.")
+    kinds: dict[str, list] = {
+        "arithmetic": [generate_from_family, generate_story],
+        "electricity": [partial(make, held_out=held_out) for make in (generate_circuit, generate_electrical_story)],
+    }
+    if kind not in kinds:
+        raise InputError(f"Only {' and '.join(kinds)} can be generated, not {kind!r}.")
+    if held_out and kind != "electricity":
+        raise InputError("--held-out is for electricity.")
     if out.exists():
         raise InputError(f"{out} already exists; choose another --out.")
-    random, makers = Random(seed), (generate_from_family, generate_story)
-    write_rows(out, (replace(random.choice(makers)(random), id=str(index)) for index in range(count)))
+    random = Random(seed)
+    write_rows(out, (replace(random.choice(kinds[kind])(random), id=str(index)) for index in range(count)))
 
 
 @app.command()

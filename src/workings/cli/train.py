@@ -20,7 +20,7 @@ OtherData = Annotated[str | None, typer.Option(help="A dataset's name or path; b
 
 
 def train(
-    solver: Annotated[str, typer.Argument(help="pointer")],
+    solver: Annotated[str, typer.Argument(help="Such as pointer, gts or seq2ft, or a TOML file that composes cells.")],
     data: Annotated[str, typer.Option(help="A dataset's name, a JSON Lines file, or a folder of them.")],
     out: Annotated[Path, typer.Option(help="The run folder. Repeating a command resumes its run.")],
     epochs: int | None = None,

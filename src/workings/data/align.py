@@ -144,7 +144,7 @@ def _without_hundreds(node: Node) -> Node:
     return _ONE if node in (_HUNDRED, _HUNDREDTH) else node
 
 
-def _tidy(program: Node) -> Node:
+def _tidy(program: Node, reorder: bool) -> Node:
     """Names unknowns as they appear and puts swappable operands in reading order, leaving the steps as they are."""
     found = unknowns(program)
     if len(found) > len(UNKNOWN_NAMES):
@@ -154,7 +154,7 @@ def _tidy(program: Node) -> Node:
     def tidy(node: Node) -> Node:
         if not isinstance(node, Call):
             return names.get(node, node)
-        if FUNCTIONS[node.function].commutative:
+        if reorder and FUNCTIONS[node.function].commutative:
             left, right = ([leaf.index for leaf in walk(side) if isinstance(leaf, Given)] for side in node.arguments)
             if left and right and min(right) < min(left):
                 return Call(node.function, node.arguments[::-1])
@@ -163,7 +163,7 @@ def _tidy(program: Node) -> Node:
     return rewrite(program, tidy)
 
 
-def align(row: Row, problem: Problem) -> Node:
+def align(row: Row, problem: Problem, reorder: bool = True) -> Node:
     """Raises `Rejected` if the equation cannot be read or misses the row's answer."""
     if not row.equation or not row.answers:
         raise Rejected("it has no equation" if row.answers else "its answer cannot be read")
@@ -192,5 +192,5 @@ def align(row: Row, problem: Problem) -> Node:
             aligner.uses.clear()
             program = rewrite(aligner.point(attempt), without_ones)
             if same_values(evaluate(program, problem.values).answers, values, _ROUNDING):
-                return _tidy(program)
+                return _tidy(program, reorder)
     raise Rejected("its equation cannot be tied to the text")

@@ -2,8 +2,8 @@
 
 import re
 import zlib
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from workings.program import Rejected, evaluate, parse
 
 PARTS = ("train", "valid", "test")
 MAX_WEIGHT = 100
+_FIELDS = ("id", "text", "equation", "answer", "source", "weight")
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +24,7 @@ class Row:
     answers: tuple[float, ...] | None  # the dataset's own; () if the problem has none, None if they are unreadable
     source: str = ""
     weight: float = 1  # how many times an epoch shows it, on average
+    labels: Mapping[str, Any] = field(default_factory=dict, compare=False)  # such as its kind, or its gold relations
 
 
 Parts = dict[str, list[Row]]
@@ -59,7 +61,8 @@ def _row(fields: dict[str, Any], line_number: int) -> Row:
         answers = tuple(answer)
     else:
         answers = read_answers(answer)
-    return Row(str(fields.get("id", line_number)), text, equation, answers, str(fields.get("source", "")), weight)
+    labels = {key: value for key, value in fields.items() if key not in _FIELDS}
+    return Row(str(fields.get("id", line_number)), text, equation, answers, str(fields.get("source", "")), weight, labels)
 
 
 def read_rows(path: Path) -> list[Row]:
@@ -79,7 +82,7 @@ def write_rows(path: Path, rows: Iterable[Row]) -> None:
     with replacing(path) as partial, partial.open("w", encoding="utf-8") as file:
         for row in rows:
             fields = {"id": row.id, "text": row.text, "equation": row.equation, "answer": row.answers or None}
-            file.write(json_line(fields | {"source": row.source, "weight": row.weight}))
+            file.write(json_line(fields | {"source": row.source, "weight": row.weight, **row.labels}))
 
 
 def with_validation(parts: Parts) -> Parts:

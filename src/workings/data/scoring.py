@@ -1,7 +1,7 @@
 """Scores a proposer on a dataset's rows. A row that it cannot read or represent counts as wrong."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -9,11 +9,12 @@ from typing import Any
 from workings.data.accuracy import is_right
 from workings.data.align import align
 from workings.data.rows import Row
-from workings.program import Constant, Given, Node, Rejected, canonical, infix
+from workings.physics.forms import to_plain
+from workings.program import Constant, Given, Node, Rejected, canonical, evaluate, infix
 from workings.program.tree import rewrite
 from workings.solving.choice import Choice, choose
 from workings.solving.confidence import Calibration, calibrate, evidence
-from workings.solving.proposer import Proposer
+from workings.solving.proposer import Proposal, Proposer
 from workings.text import Problem, read
 
 
@@ -21,13 +22,15 @@ from workings.text import Problem, read
 class Prediction:
     row: Row
     problem: Problem
-    choice: Choice | None
+    choice: Choice | None  # what accuracy counts
+    served: Choice | None = None  # what `solve` would give, after pooling and checks; confidence is about this one
+
+    def is_right(self, choice: Choice | None) -> bool:
+        return bool(choice and self.row.answers and is_right(choice.outcome, self.row.answers, self.problem))
 
     @property
     def answer_right(self) -> bool:
-        if not self.choice or not self.row.answers:
-            return False
-        return is_right(self.choice.outcome, self.row.answers, self.problem)
+        return self.is_right(self.choice)
 
     @property
     def equation_right(self) -> bool:
@@ -39,7 +42,7 @@ class Prediction:
         with suppress(Rejected):
             if self.choice and self.answer_right:
                 programs = self.choice.program, align(self.row, self.problem)
-                return len({canonical(rewrite(program, by_value)) for program in programs}) == 1
+                return len({canonical(rewrite(to_plain(program), by_value)) for program in programs}) == 1
         return False
 
     def to_dict(self, calibration: Calibration) -> dict[str, Any]:
@@ -50,20 +53,31 @@ class Prediction:
             "program": choice and infix(choice.program),
             "answers": choice and [float(answer) for answer in choice.outcome.answers],
             "gold": self.row.answers,
-            "confidence": round(calibration.confidence(evidence(choice, self.problem)), 4) if choice else 0,
+            "confidence": round(calibration.confidence(evidence(self.served, self.problem)), 4) if self.served else 0,
             "answer_right": self.answer_right,
             "equation_right": self.equation_right,
         }
+
+
+def _first(proposal: Proposal, problem: Problem) -> Choice:
+    if not proposal.candidates:
+        raise Rejected("no complete calculation was found")
+    program, probability = proposal.candidates[0]
+    return Choice(program, evaluate(program, problem.values), probability, proposal.answerable)
+
+
+def _attempt(pick: Callable[[Proposal, Problem], Choice], proposal: Proposal, problem: Problem) -> Choice | None:
+    with suppress(Rejected):
+        return pick(proposal, problem)
+    return None
 
 
 def predict(proposer: Proposer, rows: Sequence[Row]) -> list[Prediction]:
     problems = [read(row.text) for row in rows]
     predictions = []
     for row, problem, proposal in zip(rows, problems, proposer.propose(problems), strict=True):
-        try:
-            predictions.append(Prediction(row, problem, choose(proposal, problem)))
-        except Rejected:
-            predictions.append(Prediction(row, problem, None))
+        served = _attempt(choose, proposal, problem)
+        predictions.append(Prediction(row, problem, _attempt(_first, proposal, problem) if proposal.as_published else served, served))
     return predictions
 
 
@@ -82,7 +96,7 @@ def accuracy_by_source(predictions: Sequence[Prediction]) -> dict[str, float]:
 
 
 def calibrate_on(predictions: Sequence[Prediction]) -> Calibration:
-    chosen = [(evidence(one.choice, one.problem), one.answer_right) for one in predictions if one.choice]
+    chosen = [(evidence(one.served, one.problem), one.is_right(one.served)) for one in predictions if one.served]
     return calibrate([signs for signs, _ in chosen], [right for _, right in chosen])
 
 
@@ -94,7 +108,7 @@ def score(
     predictions = predict(proposer, rows)
     seconds = time.perf_counter() - start
     lines = [prediction.to_dict(calibration) for prediction in predictions]
-    answered = [line["answer_right"] for line in lines if line["confidence"] >= calibration.threshold]
+    answered = [one.is_right(one.served) for one, line in zip(predictions, lines, strict=True) if line["confidence"] >= calibration.threshold]
     summary = {
         "rows": len(rows),
         "answer_accuracy": answer_accuracy(predictions),

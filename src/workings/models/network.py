@@ -5,11 +5,19 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Protocol, Self
 
+import numpy as np
+import torch
 from pydantic import BaseModel, ConfigDict
 from torch import Tensor, nn
 
 from workings.data.rows import Row
 from workings.solving.proposer import Proposer
+
+
+def to_device(array: np.ndarray, device: torch.device) -> Tensor:
+    """Without making the host wait for the device."""
+    tensor = torch.from_numpy(array)
+    return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor
 
 
 class Settings(BaseModel):
@@ -27,8 +35,8 @@ class Network(nn.Module, ABC):
 
     @classmethod
     @abstractmethod
-    def create(cls, settings: Any, rows: Sequence[Row]) -> Self:
-        """A network that is ready to train, with a vocabulary drawn from the training rows."""
+    def create(cls, settings: Any, rows: Sequence[Row], start: "Network | None" = None) -> Self:
+        """A network that is ready to train, with a vocabulary drawn from the training rows or taken from `start`."""
 
     @classmethod
     @abstractmethod
@@ -47,6 +55,9 @@ class Network(nn.Module, ABC):
 
     @abstractmethod
     def proposer(self) -> Proposer: ...
+
+    def tune(self, rows: Sequence[Row]) -> None:
+        """Sets whatever is chosen on validation rows, before they are scored."""
 
     def pretrained_parameters(self) -> list[nn.Parameter]:
         """These learn at `pretrained_rate`."""

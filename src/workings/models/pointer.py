@@ -15,7 +15,8 @@ from transformers import AutoConfig, AutoModel, PreTrainedModel
 
 from workings.data.align import align
 from workings.data.rows import Row
-from workings.models.network import Network, Settings
+from workings.errors import InputError
+from workings.models.network import Network, Settings, to_device
 from workings.models.pointer_decoder import PointerDecoder
 from workings.models.pretrained import load_encoder
 from workings.parallel import parallel_map
@@ -29,6 +30,7 @@ from workings.text import read
 ENCODER_CONFIG_FILE = "encoder.json"
 # A constant may stand in for an equal quantity, or the reverse, but earns less, so that steps stay tied to the text.
 _OTHER_KIND_CREDIT = 0.3
+_NEW_TOKEN_HANDICAP = 3
 
 
 class PointerSettings(Settings):
@@ -82,10 +84,30 @@ class Pointer(Network):
         )
 
     @classmethod
-    def create(cls, settings: PointerSettings, rows: Sequence[Row]) -> Self:
+    def create(cls, settings: PointerSettings, rows: Sequence[Row], start: Network | None = None) -> Self:
+        if start:
+            return cls._continuing(settings, start)
         texts = parallel_map(lambda row: read(row.text).masked, rows)
         encoder, tokenizer = load_encoder(settings.encoder, texts, settings.n_pieces)
         return cls(settings, encoder, Vocabulary(tokenizer, Notation(default_tokens())))
+
+    @classmethod
+    def _continuing(cls, settings: PointerSettings, start: Network) -> Self:
+        """With today's tokens: those that `start` knows keep their weights, and the rest begin as unlikely."""
+        shape = ("encoder", "n_pieces", "width", "n_layers", "n_heads")
+        if not isinstance(start, Pointer) or any(getattr(start.settings, key) != getattr(settings, key) for key in shape):
+            raise InputError(f"init must be a pointer model with the same {', '.join(shape)}.")
+        tokenizer, known = start.vocabulary
+        network = cls(settings, start.encoder, Vocabulary(tokenizer, Notation(default_tokens())))
+        weights, fresh = start.state_dict(), network.state_dict()
+        fresh["decoder.fixed_scores.bias"] -= _NEW_TOKEN_HANDICAP
+        kept = [name for name in known.fixed if name in network.vocabulary.notation.fixed]
+        old, new = ([notation.fixed.index(name) for name in kept] for notation in (known, network.vocabulary.notation))
+        for name in ("decoder.fixed_inputs", "decoder.fixed_scores.weight", "decoder.fixed_scores.bias"):
+            fresh[name][new] = weights[name][old]
+            weights[name] = fresh[name]
+        network.load_state_dict(weights)
+        return network
 
     @classmethod
     def restore(cls, settings: PointerSettings, folder: Path) -> Self:
@@ -119,8 +141,7 @@ class Pointer(Network):
         return parallel_map(self._example, rows)
 
     def _tensor(self, array: np.ndarray) -> Tensor:
-        tensor, device = torch.from_numpy(array), self.sizes.weight.device
-        return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor
+        return to_device(array, self.sizes.weight.device)
 
     def forward(self, pieces: Tensor, places: Tensor, text_bias: Tensor | None = None) -> tuple[Tensor, Tensor, Tensor]:
         """From [problem, piece, 3]: a `Memory`'s `text` and `quantities`, and the log-odds of being answerable."""

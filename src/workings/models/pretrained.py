@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from tokenizers import AddedToken, Tokenizer, models, pre_tokenizers, processors
 from torch import nn
@@ -18,6 +19,17 @@ _WORD_PIECE = re.compile(rf"{_SPACE}?[a-z]+|[{HANZI}]+")
 _MARK_STARTS_AS = _SPACE + "5"
 
 
+@contextmanager
+def loading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"The model {name!r} could not be loaded: {str(error).splitlines()[0]} It must be a name on "
+            "huggingface.co, or a folder downloaded from there, with safetensors weights."
+        ) from None
+
+
 def _build(pieces: list[tuple[str, float]], start: str, end: str) -> Tokenizer:
     """`pieces` starts with the unknown piece, `start` and `end`."""
     tokenizer = Tokenizer(models.Unigram(pieces, unk_id=0, byte_fallback=False))
@@ -29,10 +41,8 @@ def _build(pieces: list[tuple[str, float]], start: str, end: str) -> Tokenizer:
 
 def load_encoder(name: str, texts: Iterable[str], n_pieces: int) -> tuple[PreTrainedModel, Tokenizer]:
     """Keeps every single character, so that any word tokenises, then pieces of `texts`, then common ones."""
-    try:
+    with loading(name):
         encoder, original = AutoModel.from_pretrained(name, use_safetensors=True), AutoTokenizer.from_pretrained(name)
-    except (OSError, ValueError) as error:
-        raise InputError(f"The encoder {name!r} could not be loaded: {str(error).splitlines()[0]}") from None
     model = json.loads(original.backend_tokenizer.to_str())["model"]
     if model["type"] != "Unigram":
         raise InputError(

@@ -20,7 +20,7 @@ from workings.text.measures import kind_of
 from workings.text.normalise import lower_case
 
 # What an assumption costs, in steps, so that what the text states is always preferred.
-_FACT, _MAINS, _LOSSLESS = 3, 20, 10
+_FACT, _MAINS, _LOSSLESS = 3, 20, 30
 _ROUNDING = 0.05  # printed values agree this closely
 _MAX_READINGS = 8
 _STATE = ("U", "I", "P")
@@ -59,8 +59,10 @@ def _values(problem: Problem, relations: Relations) -> Values:
 
 
 def _works_normally(part: int, given: dict[Variable, Known], relations: Relations, lower: str) -> bool:
-    pairs = [(given.get(Variable(role, part)), given.get(Variable(f"{role}_rated", part))) for role in _STATE]
-    if any(actual and rated and actual.value != rated.value for actual, rated in pairs):
+    ratings = {variable: known for variable, known in given.items() if variable.role.endswith("rated")}
+    rated_state = chain(ratings, links_of_part("load", part))
+    pairs = [(given.get(Variable(role, part)), rated_state.get(Variable(f"{role}_rated", part))) for role in _STATE]
+    if any(actual and rated and not actual.cost and not isclose(actual.value, rated.value, rel_tol=0.01) for actual, rated in pairs):
         return False
     if not relations.circuit:
         measured = any(Variable(role) in given for role in ("n", "W")) and Variable("t") in given

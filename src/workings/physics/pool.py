@@ -1,222 +1,169 @@
 """The semantic model pool: turns an annotated problem into direct relations, such as R1 = 10 Ω and I1 = I2."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from workings.physics.annotation import WHOLE, Token, annotate, label_string, table, words
-from workings.physics.parts import identify_parts
+from workings.physics.annotation import WHOLE, Token, annotate, table, words
+from workings.physics.matching import Match, find_matches
+from workings.physics.mentions import EACH, MAX_PARTS, NOUNS, identify_parts, number_parts
 from workings.physics.relations import Assignment, Group, Relations, Variable
 from workings.physics.roles import role_of_ask, role_of_quantity
 from workings.text import Problem
-from workings.text.measures import kind_of
 from workings.text.normalise import lower_case
+from workings.text.problem import Ask
 
-MAX_COPIES = 6
-_PLACES = {"first": 0, "second": 1, "third": 2}
 _OF_A_PART = ("U", "I", "R", "P", "W", "Q", "q", "U_rated", "I_rated", "P_rated")
 
 
-class _Match(NamedTuple):
-    gives: str
-    parts: list[str]
-    quantities: list[int]
-    start: int
+class _Value(NamedTuple):
+    role: str
+    part: str
+    index: int
 
 
-def _fits(model: dict[str, str], match: _Match, problem: Problem, lower: str) -> bool:
-    quantities = [problem.quantities[index] for index in match.quantities]
-    kinds = [kind_of(quantity.measure.dimension) for quantity in quantities]
-    if "between" in model:
-        between = lower[quantities[0].end : quantities[1].start]
-        return kinds[0] == kinds[1] and re.fullmatch(f" ?(?:{model['between']}) ?", between) is not None
-    if match.gives == "ratings":
-        return kinds[0] == kinds[2] == "voltage" != kinds[1] and len({*match.parts, WHOLE}) == 3
-    if match.gives == "rating":
-        return kinds[0] == "voltage" and len(set(kinds)) == len(kinds) and set(kinds[1:]) <= {"power", "current"}
-    if match.gives == "each":
-        is_listed = words("respectively").search(lower, match.start, quantities[-1].end + 14)
-        return bool(is_listed) and len(set(kinds)) == 1 and WHOLE not in match.parts
-    return match.gives != "after" or len(set(kinds)) == 1
-
-
-def _matches(models: list[dict[str, str]], tokens: list[Token], problem: Problem, lower: str) -> list[_Match]:
-    """Each number, and each word for a connection, goes to the first model that fits it."""
-    labels, behind = label_string(tokens, lower)
-    found, taken = [], set[Token]()
-    for model in models:
-        for overlapping in re.finditer(f"(?=({model['pattern']}))", labels):
-            held = [token for token in behind[slice(*overlapping.span(1))] if token]
-            claimed = {token for token in held if token.label in "msl"}
-            parts, indices = (
-                [token.part for token in held if token.part],
-                [token.index for token in held if token.label == "m"],
-            )
-            match = _Match(model["gives"], parts, indices, held[0].start)
-            if not claimed & taken and _fits(model, match, problem, lower):
-                taken |= claimed
-                found.append(match)
-    return sorted(found, key=lambda match: match.start)
-
-
-@dataclass
 class _Reader:
-    problem: Problem
-    lower: str
-    tokens: list[Token]
-    in_circuit: bool
-    values: list[tuple[str, str, int]] = field(default_factory=list)  # role, part, quantity
-    copies: dict[str, int] = field(default_factory=dict)  # part, quantity
-    others: list[tuple[str, list[int]]] = field(default_factory=list)
+    """Gives each matched value its role and its part."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem, self.lower = problem, lower_case(problem.text)
+        self.tokens = identify_parts(annotate(problem), self.lower)
+        self.is_connected = any(token.label in "sl" for token in self.tokens)
+        self.values: list[_Value] = []
+        self.copies: dict[str, int] = {}  # the quantity that counts each kind of part
+        self.others: list[tuple[str, list[int]]] = []
+        self._seen: dict[tuple, list[tuple[tuple, int]]] = {}
+
+    def _number(self, index: int) -> Token:
+        return next(token for token in self.tokens if token.index == index)
 
     def _owner(self, index: int, role: str) -> str:
         """For a value that stands beside no part: the last one of its clause, or the one still being described."""
-        number = next(token for token in self.tokens if token.index == index)
+        number = self._number(index)
         earlier = [token for token in self.tokens if token.part and token.start < number.start]
         if earlier and earlier[-1].clause == number.clause:
             return earlier[-1].part
         described = [token.part for token in earlier if token.part != WHOLE]
         since = self.lower[earlier[-1].end if earlier else 0 : number.start]
         if role.endswith("rated") or role == "R" or words("carries_on").search(since):
-            return described[-1] if described else "resistor" if role == "R" else "device"
+            later = [token.part for token in self.tokens if token.part in NOUNS and token.clause == number.clause]
+            return (later or described[-1:] or ["resistor" if role == "R" else "device"])[0]
         return WHOLE
 
-    def _assign(self, index: int, part: str | None, rated: bool = False) -> None:
-        role = role_of_quantity(self.problem, index, rated)
-        part = part or self._owner(index, role)
-        taken = [one for one in self.values if one[:2] == (role, part)]
-        if self.in_circuit and role == "R" and part.rstrip("0123456789") in ("resistor", "lamp", "device") and taken:
-            is_repeated = self.problem.measures[taken[0][2]] == self.problem.measures[index]
-            if not (is_repeated and index > taken[0][2] + 1):
-                part = f"{part}{len(self.tokens) + index}"  # "resistors of 2 Ω, 3 Ω and 6 Ω"
-        self.values.append((role, part, index))
+    def _instance(self, part: str, indices: list[int]) -> str:
+        """Parts that have no symbols are told apart by their values: "the 10 Ω resistor", "the 6 V 3 W lamp"."""
+        noun = part.partition("+")[0]
+        if noun not in NOUNS or not self.is_connected:
+            return part
+        measures, number = tuple(self.problem.measures[index] for index in indices), self._number(indices[0])
+        seen = self._seen.setdefault((noun, len(indices) > 1 or measures[0][1]), [])
+        place = next((place for place, (known, clause) in enumerate(seen) if known == measures and clause != number.clause), None)
+        if place is None or re.search(r"\b(?:an?|another) $", self.lower[: number.start]):
+            place = len(seen)
+            seen.append((measures, number.clause))
+        return f"{noun}+{place}" if place else noun
 
-    def read(self, match: _Match) -> None:
+    def _rename(self, mention: Token, part: str) -> None:
+        self.tokens = [one._replace(part=part) if one.part and one.start == mention.start else one for one in self.tokens]
+
+    def _assign(self, index: int, mention: Token | None, is_label: bool = False) -> None:
+        role = role_of_quantity(self.problem, index)
+        current = next((token for token in self.tokens if mention and token.part and token.start == mention.start), None)
+        part = current.part if current else self._owner(index, role)
+        if role == "R" or (is_label and role.startswith("P")):
+            part = self._instance(part, [index])
+            if current and is_label:
+                self._rename(current, part)
+        self.values.append(_Value(role, part, index))
+
+    def _rating(self, indices: list[int], mention: Token | None) -> None:
+        end = self.problem.quantities[indices[-1]].end
+        after = next((token for token in self.tokens if token.part and token.start >= end), None)
+        is_beside = after and words("labels").fullmatch(self.lower, end, after.start)
+        mention = mention or (after if is_beside else None)
+        part = self._instance(mention.part if mention else self._owner(indices[0], "U_rated"), indices)
+        if mention:
+            self._rename(mention, part)
+        self.values += [_Value(role_of_quantity(self.problem, index, part != WHOLE or not is_beside), part, index) for index in indices]
+
+    def read(self, match: Match) -> None:
         if match.gives in ("ratio", "range"):
             self.others.append((match.gives, match.quantities))
         elif match.gives == "count":
-            self.copies[match.parts[0]] = match.quantities[0]
+            self.copies[match.mentions[0].part] = match.quantities[0]
         elif match.gives == "each":
-            for part, index in zip(match.parts, match.quantities, strict=True):
-                self._assign(index, part)
+            for mention, index in zip(match.mentions, match.quantities, strict=True):
+                self._assign(index, mention)
         elif match.gives == "ratings":
-            for place, index in enumerate(match.quantities):
-                self._assign(index, match.parts[place // 2], rated=True)
+            self._rating(match.quantities[:2], match.mentions[0])
+            self._rating(match.quantities[2:], match.mentions[1])
         elif match.gives == "rating":
-            end = self.problem.quantities[match.quantities[-1]].end
-            after = next((token for token in self.tokens if token.part and token.start >= end), None)
-            is_beside = (
-                after
-                and words("joining").fullmatch(self.lower, end, after.start)
-                and not re.search(r"[,、和与]|and", self.lower[end : after.start])
-            )
-            part = after.part if after and is_beside else self._owner(match.quantities[0], "U_rated")
-            if (
-                part == "device"
-                and after
-                and after.part != WHOLE
-                and not any(token.part == part for token in self.tokens)
-            ):
-                part = after.part  # 标有"6V3W"和"6V6W"的两只灯泡
-            if self.in_circuit and any(one[:2] == ("U_rated", part) for one in self.values):
-                part += str(len(self.tokens) + match.quantities[0])
-            for index in match.quantities:
-                self._assign(index, part, rated=part != WHOLE)
+            self._rating(match.quantities, None)
         else:
             for index in match.quantities:
-                self._assign(index, match.parts[0] if match.parts else None)
+                self._assign(index, match.mentions[0] if match.mentions else None, match.gives == "after")
 
-    def asked_part(self, place: int, start: int, end: int) -> str:
+    def count_described_parts(self) -> None:
+        """In 6盏60瓦的灯 and "three 12 Ω resistors", the count stands before the value."""
+        for count, following in zip(self.tokens, self.tokens[1:], strict=False):
+            if count.label == following.label == "m" and count.index not in self.copies.values():
+                value = next((one for one in self.values if one.index == following.index), None)
+                quantity = self.problem.quantities[count.index]
+                if value and value.role in _OF_A_PART and quantity.kind == "plain" and quantity.value.denominator == 1 and words("counts").fullmatch(self.lower, count.end, following.start):
+                    self.copies.setdefault(value.part, count.index)
+
+    def asked_part(self, ask: Ask) -> str:
         """Chinese names the part before the quantity, and English mostly after it."""
-        near = [token for token in self.tokens if token.part and start <= token.start < end]
-        before, after = [one for one in near if one.start <= place], [one for one in near if one.start > place]
-        touching = [one for one in before if len(self.lower[one.end : place].split()) < 2]
+        near = [token for token in self.tokens if token.part and ask.start <= token.start < ask.end]
+        before = [one for one in reversed(near) if one.start <= ask.place]
+        after = [one for one in near if one.start > ask.place]
         if self.problem.language == "zh":
-            ordered = [one for one in after if one.start <= place + 4 and one.part != WHOLE] + before[::-1]
+            ordered = [one for one in after if one.start <= ask.place + 4 and one.part != WHOLE] + before
         else:
-            ordered = touching[::-1] + after + before[::-1]
-        described = [token.part for token in self.tokens if token.part and token.part != WHOLE and token.start < start]
-        carried = described[-1:] if words("carries_on").search(self.lower, start, place) else []
+            ordered = [one for one in before if not self.lower[one.end : ask.place].strip("'s ")] + after + before
+        described = [token.part for token in self.tokens if token.part not in ("", WHOLE) and token.start < ask.start]
+        carried = described[-1:] if words("carries_on").search(self.lower, ask.start, ask.end) else []
         return [*(token.part for token in ordered), *carried, WHOLE][0]
 
+    def numbers(self) -> dict[str, list[int]]:
+        valued = [(self.problem.quantities[one.index].start, one.part) for one in self.values if one.role in _OF_A_PART]
+        mentioned = sorted([*((token.start, token.part) for token in self.tokens if token.part), *valued])
+        copies = {part: int(self.problem.values[index]) for part, index in self.copies.items()}
+        return number_parts((part for _, part in mentioned), {part for _, part in valued}, copies)
 
-def _numbered(reader: _Reader) -> dict[str, list[int]]:
-    """The numbers of the parts that each name stands for: R2 keeps its 2, and the rest are counted as they come."""
-    mentioned = [(token.start, token.part) for token in reader.tokens if token.part]
-    mentioned += [
-        (reader.problem.quantities[index].start, part) for role, part, index in reader.values if role in _OF_A_PART
-    ]
-    names = [name for name in dict.fromkeys(part for _, part in sorted(mentioned)) if name not in (WHOLE, "each")]
-    ordinals = [name for name in names if name in _PLACES]
-    own = [name for name in names if name not in _PLACES]
-    if len(ordinals) > 1 or (ordinals and not own):
-        own = (
-            [name for name in own if any(one[1] == name for one in reader.values)] if len(own) < len(ordinals) else own
-        )
-    numbers = {
-        name: [int(name[1])]
-        for name in own
-        if re.fullmatch(r"[RL][1-9]", name) and sum(other[1:] == name[1] for other in own) == 1
-    }
-    free = (number for number in range(1, 99) if [number] not in list(numbers.values()))
-    for name in own:
-        if name not in numbers:
-            count = reader.problem.values[reader.copies[name]] if name in reader.copies else 1
-            siblings = sum(other.rstrip("0123456789") == name for other in own) - 1
-            numbers[name] = [next(free) for _ in range(max(1, int(min(count, MAX_COPIES + 1)) - siblings))]
-    in_order = sorted(number for group in numbers.values() for number in group)
-    for name in sorted(ordinals, key=_PLACES.__getitem__):
-        while len(in_order) <= _PLACES[name]:
-            in_order.append(next(free))
-        numbers[name] = [in_order[_PLACES[name]]]
-    return numbers | {"each": in_order, WHOLE: [0]}
-
-
-def _groups(connections: list[_Match], numbers: dict[str, list[int]]) -> Iterator[Group]:
-    """One kind of connection joins every part. Of two kinds, one joins the parts beside it and the other the rest."""
-    everything = tuple(numbers["each"])
-    held = [
-        (match.gives, tuple(dict.fromkeys(n for part in match.parts for n in numbers.get(part, []) if n)))
-        for match in connections
-    ]
-    if len({kind for kind, _ in held}) == 1:
-        yield Group(held[0][0], everything)
-    elif inner := next(((kind, parts) for kind, parts in held if 1 < len(parts) < len(everything)), None):
-        rest = [part for part in everything if part not in inner[1]]
-        yield Group(
-            "series" if inner[0] == "parallel" else "parallel", (*rest, Group(inner[0], tuple(sorted(inner[1]))))
-        )
+    def circuit(self, numbers: dict[str, list[int]]) -> Group | None:
+        """One kind of connection joins every part. Of two kinds, one joins the parts beside it, the other the rest."""
+        tokens = [token for token in self.tokens if token.label in "sl" or token.part not in ("", WHOLE)]
+        everything = tuple(numbers[EACH])
+        joined = [
+            (match.gives, tuple(sorted({number for one in match.mentions for number in numbers.get(one.part, [])})))
+            for match in find_matches(table()["connections"], tokens, self.problem, self.lower)
+        ]
+        if len({kind for kind, _ in joined}) == 1:
+            return Group(joined[0][0], everything)
+        pairs = [(kind, parts) for kind, parts in joined if 1 < len(parts) < len(everything)]
+        if not pairs:
+            return None
+        # In "R1 and R2 are in series with R3 and R4 in parallel", "with" marks the outer connection.
+        kind, parts = min(pairs, key=lambda pair: (len(pair[1]), bool(words(f"outer_{pair[0]}").search(self.lower))))
+        rest = [part for part in everything if part not in parts]
+        return Group("series" if kind == "parallel" else "parallel", (*rest, Group(kind, parts)))
 
 
 def extract(problem: Problem) -> Relations:
-    lower = lower_case(problem.text)
-    tokens = identify_parts(annotate(problem), problem, lower)
-    without_numbers = [token for token in tokens if token.label in "sl" or token.part not in ("", WHOLE)]
-    connections = _matches(table()["connections"], without_numbers, problem, lower)
-    reader = _Reader(problem, lower, tokens, bool(connections))
-    for match in _matches(table()["models"], tokens, problem, lower):
+    reader = _Reader(problem)
+    for match in find_matches(table()["models"], reader.tokens, problem, reader.lower):
         reader.read(match)
+    reader.count_described_parts()
+    numbers = reader.numbers() if reader.is_connected else {}
+    has_parts = 1 < len(numbers.get(EACH, ())) <= MAX_PARTS
 
-    numbers = _numbered(reader) if connections else {}
-    has_parts = 1 < len(numbers.get("each", ())) <= MAX_COPIES
-    circuit = next(_groups(connections, numbers), None) if has_parts else None
+    def variables(role: str, part: str) -> tuple[Variable, ...]:
+        return tuple(Variable(role, one) for one in (numbers.get(part, [0]) if has_parts and role in _OF_A_PART else [0]))
 
-    def variables(role: str, part: str) -> list[Variable]:
-        return [
-            Variable(role, number) for number in (numbers.get(part, [0]) if has_parts and role in _OF_A_PART else [0])
-        ]
-
-    assignments = [
-        Assignment(variable, index) for role, part, index in reader.values for variable in variables(role, part)
-    ]
-    if not has_parts:
-        assignments += [
-            Assignment(Variable("cells" if part == WHOLE else "copies"), index) for part, index in reader.copies.items()
-        ]
-    elif WHOLE in reader.copies:
-        assignments.append(Assignment(Variable("cells"), reader.copies[WHOLE]))
-    asked = [
-        variables(role_of_ask(problem, ask), reader.asked_part(ask.place, ask.start, ask.end)) for ask in problem.asks
-    ]
-    return Relations(tuple(assignments), circuit, bool(connections), tuple(reader.others), tuple(map(tuple, asked)))
+    assignments = [Assignment(one, index) for role, part, index in reader.values for one in variables(role, part)]
+    for part, index in reader.copies.items():
+        if part == WHOLE or not has_parts:
+            assignments.append(Assignment(Variable("cells" if part == WHOLE else "copies"), index))
+    asked = tuple(variables(role_of_ask(problem, ask), reader.asked_part(ask)) for ask in problem.asks)
+    circuit = reader.circuit(numbers) if has_parts else None
+    return Relations(tuple(assignments), circuit, reader.is_connected, tuple(reader.others), asked)

@@ -3,26 +3,31 @@
 import difflib
 import tomllib
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import Field, SerializeAsAny, ValidationError
 
 from workings.errors import InputError
-from workings.models import SOLVERS
+from workings.files import read_text
+from workings.models import SOLVERS, ancestry, network_type
 from workings.models.network import Settings
 
 
 class Config(Settings):
     solver: str
     data: str
+    init: str = ""  # a run folder to start from
     epochs: int = Field(20, gt=0)
     seed: int = Field(0, ge=0, lt=2**31)
     batch_size: int = Field(32, gt=0)
+    optimiser: Literal["adamw", "adam"] = "adamw"
     learning_rate: float = Field(5e-4, gt=0)
     pretrained_rate: float = Field(1e-4, ge=0)
-    warmup: float = Field(0.05, ge=0, lt=1)  # the share of all steps over which the rates rise; they then fall to 0
+    warmup: float = Field(0.05, ge=0, lt=1)  # the share of all steps over which the rates rise
+    halve_every: int = Field(0, ge=0)  # epochs; without it, the rates fall evenly to 0
     weight_decay: float = Field(0.01, ge=0)
-    max_gradient_norm: float = Field(1.0, gt=0)
+    max_gradient_norm: float = Field(1.0, ge=0)  # 0 is no clipping
     averaged_steps: int = Field(0, ge=0)
     validate_every: int = Field(1, gt=0)  # epochs
     checkpoint_seconds: float = Field(240, ge=0, le=300)
@@ -33,6 +38,7 @@ class Config(Settings):
 
 # These do not change what is learnt, so a run may resume with others.
 MACHINE_KEYS = ("device", "precision", "checkpoint_seconds", "data")
+_NOT_SETTINGS = ("base", "network", "laptop", "preset")
 
 
 def parse_overrides(assignments: Iterable[str]) -> dict[str, Any]:
@@ -55,12 +61,34 @@ def flatten(config: Config) -> dict[str, Any]:
     return values | model
 
 
-def make_config(values: Mapping[str, Any]) -> Config:
+def _own_file(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}.") from None
+
+
+def _with_defaults(values: Mapping[str, Any]) -> dict[str, Any]:
+    """The solver's published settings, then its own file's, the preset's, and last those given."""
+    solver, own = str(values["solver"]), {}
+    if solver.lower().endswith(".toml"):
+        own = _own_file(Path(solver))
+        solver = str(own.get("base", "composed"))
+    if solver not in SOLVERS:
+        raise InputError(f"No solver is called {solver!r}. The solvers are: {', '.join(SOLVERS)}, or a .toml file.")
+    preset, entries = values.get("preset", own.get("preset")), [*ancestry(solver), own]
+    if preset not in (None, "laptop"):
+        raise InputError(f"There is no preset {preset!r}; the only one is laptop.")
+    shrunk = [entry.get("laptop", {}) for entry in entries if preset]
+    layers = [*entries, *shrunk, *([own] if "preset" in own else []), values, {"solver": solver}]
+    return {key: value for layer in layers for key, value in layer.items() if key not in _NOT_SETTINGS}
+
+
+def make_config(given: Mapping[str, Any]) -> Config:
     """From one flat table, in which the solver's own settings stand beside the loop's."""
-    if values["solver"] not in SOLVERS:
-        raise InputError(f"No solver is called {values['solver']!r}. The solvers are: {', '.join(SOLVERS)}.")
-    settings_type = SOLVERS[values["solver"]].settings_type
-    known = [key for key in (*Config.model_fields, *settings_type.model_fields) if key != "model"]
+    values = _with_defaults(given)
+    settings_type = network_type(values["solver"]).settings_type
+    known = [key for key in (*Config.model_fields, *settings_type.model_fields, "preset") if key != "model"]
     for key in values:
         if key not in known:
             close = difflib.get_close_matches(key, known, 1)

@@ -20,7 +20,7 @@ from workings.data.registry import load
 from workings.data.rows import Parts, Row, with_validation
 from workings.data.scoring import accuracy_by_source, answer_accuracy, calibrate_on, predict, score
 from workings.errors import InputError
-from workings.models import SOLVERS
+from workings.models import network_type
 from workings.models.network import Example, Network
 from workings.solving.stored import Manifest
 from workings.training.averaging import averaged, update_average
@@ -68,6 +68,8 @@ def _optimiser(network: Network, config: Config) -> torch.optim.Optimizer:
             rate = config.pretrained_rate if parameter in pretrained else config.learning_rate
             groups.setdefault((rate, config.weight_decay if parameter.ndim > 1 else 0), []).append(parameter)
     settings = [{"params": group, "peak": rate, "weight_decay": decay} for (rate, decay), group in groups.items()]
+    if config.optimiser == "adam":
+        return torch.optim.Adam(settings, fused=True)
     return torch.optim.AdamW(settings, betas=(0.9, 0.98), fused=True)
 
 
@@ -78,8 +80,10 @@ class _Training:
         self.precision = choose_precision(config.precision, self.device)
         resuming = run.has(CHECKPOINT_FILE)
         torch.manual_seed(config.seed)
-        self.network = run.bare_network() if resuming else SOLVERS[config.solver].create(config.model, parts["train"])
-        self.examples, self.weights = self._prepare(parts["train"])
+        rows = [row for row in parts["train"] if row.weight]
+        start = RunFolder(Path(config.init)).network("cpu") if config.init and not resuming else None
+        self.network = run.bare_network() if resuming else network_type(config.solver).create(config.model, rows, start)
+        self.examples, self.weights = self._prepare(rows)
         self.lengths = np.array([example.length for example in self.examples])
         self.optimiser = _optimiser(self.network.to(self.device), config)
         self.progress = Progress(_digest(parts))
@@ -94,7 +98,6 @@ class _Training:
         self.saved_at = time.monotonic()
 
     def _prepare(self, rows: list[Row]) -> tuple[list[Example], np.ndarray]:
-        rows = [row for row in rows if row.weight]
         prepared = list(zip(self.network.prepare(rows), rows, strict=True))
         for reason, count in Counter(made for made, _ in prepared if isinstance(made, str)).most_common():
             self.console.print(f"Not learning from {count} of {len(rows)} rows: {reason}.")
@@ -110,7 +113,8 @@ class _Training:
     def _step(self, batch: np.ndarray, n_batches: int) -> torch.Tensor:
         config, progress = self.config, self.progress
         done = (progress.epoch + (progress.batch + 0.5) / n_batches) / config.epochs
-        share = done / config.warmup if done < config.warmup else (1 - done) / (1 - config.warmup)
+        falling = 0.5 ** (progress.epoch // config.halve_every) if config.halve_every else (1 - done) / (1 - config.warmup)
+        share = done / config.warmup if done < config.warmup else falling
         for group in self.optimiser.param_groups:
             group["lr"] = group["peak"] * share
         torch.manual_seed(np.random.SeedSequence([config.seed, progress.epoch, progress.batch]).generate_state(1)[0])
@@ -118,8 +122,9 @@ class _Training:
             loss = self.network.loss([self.examples[index] for index in batch])
         self.optimiser.zero_grad()
         loss.backward()
-        learning = [parameter for group in self.optimiser.param_groups for parameter in group["params"]]
-        torch.nn.utils.clip_grad_norm_(learning, config.max_gradient_norm)
+        if config.max_gradient_norm:
+            learning = [parameter for group in self.optimiser.param_groups for parameter in group["params"]]
+            torch.nn.utils.clip_grad_norm_(learning, config.max_gradient_norm)
         self.optimiser.step()
         if config.averaged_steps:
             update_average(self.optimiser, config.averaged_steps, progress.epoch * n_batches + progress.batch)
@@ -146,7 +151,8 @@ class _Training:
         return line | {"train_per_s": round(shown / (time.monotonic() - started), 1)}
 
     def _validate(self) -> dict[str, Any]:
-        predictions = predict(self.network.eval().proposer(), self.parts["valid"])
+        self.network.eval().tune(self.parts["valid"])
+        predictions = predict(self.network.proposer(), self.parts["valid"])
         accuracy = answer_accuracy(predictions)
         if accuracy >= max((line.get("valid_accuracy", 0) for line in self.progress.metrics), default=0):
             self.run.save_weights(self.network)

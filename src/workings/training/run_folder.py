@@ -13,7 +13,7 @@ from safetensors.torch import save
 
 from workings.errors import InputError
 from workings.files import json_line, replacing, write_text
-from workings.models import SOLVERS
+from workings.models import network_type
 from workings.models.network import Network
 from workings.solving.confidence import UNCALIBRATED
 from workings.solving.stored import Manifest
@@ -40,8 +40,10 @@ class Progress:
 
 
 def _save_tensors(path: Path, tensors: dict[str, torch.Tensor], metadata: dict[str, str] | None = None) -> None:
+    # safetensors refuses tensors that share memory, as tied weights and a recurrent layer's on a GPU do.
+    copies = {name: tensor.to("cpu", copy=True).contiguous() for name, tensor in tensors.items()}
     with replacing(path) as partial:
-        partial.write_bytes(save({name: tensor.contiguous() for name, tensor in tensors.items()}, metadata))
+        partial.write_bytes(save(copies, metadata))
 
 
 def _load_tensors(path: Path) -> tuple[dict[str, torch.Tensor], dict[str, str]]:
@@ -74,7 +76,7 @@ class RunFolder:
 
     def bare_network(self) -> Network:
         config = self.config()
-        return SOLVERS[config.solver].restore(config.model, self.path)
+        return network_type(config.solver).restore(config.model, self.path)
 
     def network(self, device: str = "auto") -> Network:
         """With the weights of the best epoch."""

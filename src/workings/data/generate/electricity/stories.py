@@ -31,4 +31,4 @@ def sample_family(family: Family, random: Random, question: int | None = None) -
         )
     outcome = evaluate(inline(program), problem.values)
     check(program, outcome, problem)
-    return Row("", fields["text"], fields["equation"], tuple(map(float, outcome.answers)), family.name)
+    return Row("", fields["text"], fields["equation"], tuple(map(float, outcome.answers)), "workbook", labels={"group": family.name})

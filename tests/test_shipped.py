@@ -4,7 +4,6 @@ import pytest
 
 import workings
 from workings.api import SHIPPED
-from workings.data.mixture import WRITTEN_VALIDATION
 from workings.data.rows import read_rows
 from workings.data.scoring import score
 
@@ -49,7 +48,7 @@ def test_refusals(text, cause):
 
 def test_reading_and_the_model_still_fit_each_other():
     solver = workings.load()
-    summary, _ = score(solver.proposer, solver.calibration, read_rows(WRITTEN_VALIDATION))
+    summary, _ = score(solver.proposer, solver.calibration, read_rows(SHIPPED.parents[1] / "data/written/valid.jsonl"))
     assert summary["answer_accuracy"] > 0.8
     assert summary["precision"] > 0.92
 

@@ -53,7 +53,7 @@ def test_scoring_follows_the_dataset_s_conventions():
     system = evaluate(parse("x + y = 5; x - y = 1; find(y)"))
     assert is_right(system, [2]) and is_right(system, [2, 3]) and not is_right(system, [3])
     ratio = evaluate(parse("3 / 5"))
-    assert is_right(ratio, [60], percent=True) and not is_right(ratio, [60])
+    assert is_right(ratio, [60], read("What percent is 3 of 5?")) and not is_right(ratio, [60])
 
 
 def test_gsm8k_steps_refer_to_earlier_results():

@@ -31,7 +31,9 @@ def rows():
 @pytest.fixture(scope="session")
 def small_set(tmp_path_factory):
     folder = tmp_path_factory.mktemp("small")
-    lines = "".join(json.dumps({"text": text, "equation": equation, "answer": answer}) + "\n" for text, equation, answer in PROBLEMS)
+    lines = "".join(
+        json.dumps({"text": text, "equation": equation, "answer": answer}) + "\n" for text, equation, answer in PROBLEMS
+    )
     for part in ("train", "valid"):
         (folder / f"{part}.jsonl").write_text(lines)
     return folder
@@ -45,7 +47,10 @@ def chain_parser(monkeypatch, tmp_path):
         meta = {"version": "chain"}  # noqa: RUF012
 
     def parse(name, sentences):
-        return [parsing.Parse([*range(1, len(words)), len(words) - 1], ["dep"] * len(words), ["NOUN", "VERB"] * len(words)) for words in sentences]
+        return [
+            parsing.Parse([*range(1, len(words)), len(words) - 1], ["dep"] * len(words), ["NOUN", "VERB"] * len(words))
+            for words in sentences
+        ]
 
     monkeypatch.setattr(parsing, "_pipeline", lambda name: Pipeline)
     monkeypatch.setattr(parsing, "_parse", parse)
@@ -64,7 +69,9 @@ def tiny_bert(tmp_path_factory):
     PreTrainedTokenizerFast(tokenizer_object=tokenizer, unk_token="[UNK]", mask_token="[MASK]").save_pretrained(folder)
     torch.manual_seed(0)
     shape = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 64}
-    BertModel(BertConfig(vocab_size=len(pieces), hidden_dropout_prob=0, attention_probs_dropout_prob=0, **shape)).save_pretrained(folder)
+    BertModel(
+        BertConfig(vocab_size=len(pieces), hidden_dropout_prob=0, attention_probs_dropout_prob=0, **shape)
+    ).save_pretrained(folder)
     return folder
 
 
@@ -77,7 +84,9 @@ def tiny_llama(tmp_path_factory):
     PreTrainedTokenizerFast(tokenizer_object=tokenizer, eos_token="<end>").save_pretrained(folder)
     torch.manual_seed(0)
     shape = {"hidden_size": 48, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 96}
-    LlamaForCausalLM(LlamaConfig(vocab_size=len(pieces), tie_word_embeddings=True, bos_token_id=None, eos_token_id=0, **shape)).save_pretrained(folder)
+    LlamaForCausalLM(
+        LlamaConfig(vocab_size=len(pieces), tie_word_embeddings=True, bos_token_id=None, eos_token_id=0, **shape)
+    ).save_pretrained(folder)
     return folder
 
 
@@ -86,8 +95,22 @@ def tiny(small_set, tiny_bert, chain_parser):
     """The settings of any composed solver, shrunk until it trains in a moment."""
 
     def make(solver="composed", **changes):
-        sizes = {"embedding": 24, "hidden": 32, "dropout": 0, "graph_dropout": 0, "min_count": 1, "bert": str(tiny_bert)}
-        loop = {"epochs": 60, "validate_every": 60, "halve_every": 0, "learning_rate": 0.015, "pretrained_rate": 0.005, "max_gradient_norm": 1}
+        sizes = {
+            "embedding": 24,
+            "hidden": 32,
+            "dropout": 0,
+            "graph_dropout": 0,
+            "min_count": 1,
+            "bert": str(tiny_bert),
+        }
+        loop = {
+            "epochs": 100,
+            "validate_every": 100,
+            "halve_every": 0,
+            "learning_rate": 0.01,
+            "pretrained_rate": 0.005,
+            "max_gradient_norm": 1,
+        }
         machine = {"data": str(small_set), "device": "cpu", "precision": "fp32", "preset": "laptop"}
         return make_config({"solver": solver} | sizes | loop | machine | changes)
 

@@ -24,7 +24,9 @@ def fits(config, folder):
     moved = (folder / "run").rename(folder / "moved")
     lines = [json.loads(line) for line in (moved / "predictions.jsonl").read_text().splitlines()]
     assert [line["id"] for line in lines if not line["answer_right"]] == [] and len(lines) == 8
-    solution = workings.solve("Bo has 90 pens and loses 26. How many pens are left?", guess=True, model=workings.load(moved))
+    solution = workings.solve(
+        "Bo has 90 pens and loses 26. How many pens are left?", guess=True, model=workings.load(moved)
+    )
     assert [answer.value for answer in solution.answers] == [64]
 
 
@@ -36,7 +38,10 @@ def test_every_solver_fits_a_small_set_and_solves_new_text(solver, device, tiny,
 
 def test_a_language_model_fits_it_too(tiny_llama, small_set, tmp_path):
     settings = {"language_model": str(tiny_llama), "epochs": 120, "validate_every": 120, "pretrained_rate": 0.01}
-    fits(make_config({"solver": "llama", "data": str(small_set), "device": "cpu", "precision": "fp32"} | settings), tmp_path)
+    fits(
+        make_config({"solver": "llama", "data": str(small_set), "device": "cpu", "precision": "fp32"} | settings),
+        tmp_path,
+    )
 
 
 ENCODERS = [{"encoder": name} for name in ("gru", "lstm", "transformer", "convolution", "bert")]
@@ -48,7 +53,9 @@ ENCODERS += [
 ]
 
 
-@pytest.mark.parametrize("decoder", ["depth_first", "breadth_first", "formula_tree", "lstm", "gru", "convolution", "transformer"])
+@pytest.mark.parametrize(
+    "decoder", ["depth_first", "breadth_first", "formula_tree", "lstm", "gru", "convolution", "transformer"]
+)
 @pytest.mark.parametrize("encoder", ENCODERS, ids=lambda encoder: "-".join(map(str, encoder.values())))
 def test_any_encoder_works_with_any_decoder_whatever_else_is_in_the_batch(encoder, decoder, build, rows):
     network, examples = build(decoder=decoder, beam=2, **encoder)
@@ -64,8 +71,12 @@ def test_any_encoder_works_with_any_decoder_whatever_else_is_in_the_batch(encode
     problems = [read(row.text) for row in rows[1:7:2]]
     together, (alone,) = network.eval().propose(problems), network.propose(problems[:1])
     assert [one.program for one in together[0].candidates] == [one.program for one in alone.candidates]
-    assert [one.probability for one in together[0].candidates] == pytest.approx([one.probability for one in alone.candidates], rel=1e-3)
-    weights = torch.tensor([len(one.target) + (decoder not in ("depth_first", "breadth_first", "formula_tree")) for one in examples])
+    assert [one.probability for one in together[0].candidates] == pytest.approx(
+        [one.probability for one in alone.candidates], rel=1e-3
+    )
+    weights = torch.tensor(
+        [len(one.target) + (decoder not in ("depth_first", "breadth_first", "formula_tree")) for one in examples]
+    )
     apart = torch.stack([network.loss([example]) for example in examples]) @ (weights / weights.sum())
     assert network.loss(examples).item() == pytest.approx(apart.item(), rel=1e-4)
 
@@ -90,7 +101,9 @@ def test_pretraining_has_eight_objectives_and_hands_its_encoder_on(tiny, build, 
     train(tiny("mwp-bert", epochs=2), tmp_path / "first")
     start = RunFolder(tmp_path / "first").network("cpu")
     following = Composed.create(tiny("bert2tree").model, rows, start)
-    before, after, fresh = (one.members[0].encoder.bert.get_input_embeddings().weight for one in (start, following, network))
+    before, after, fresh = (
+        one.members[0].encoder.bert.get_input_embeddings().weight for one in (start, following, network)
+    )
     assert torch.equal(before, after) and not torch.equal(after, fresh)
 
 
@@ -148,8 +161,16 @@ def test_settings_that_do_not_fit_are_named(changes, message, build):
 
 
 def test_published_settings_are_the_defaults_and_the_laptop_preset_shrinks_them():
-    sau, small = (make_config({"solver": "sau", "data": "d"} | more) for more in ({}, {"preset": "laptop", "hidden": 64}))
-    assert (sau.epochs, sau.batch_size, sau.halve_every, sau.model.hidden, sau.model.losses) == (80, 32, 20, 512, {"alignment": 0.01})
+    sau, small = (
+        make_config({"solver": "sau", "data": "d"} | more) for more in ({}, {"preset": "laptop", "hidden": 64})
+    )
+    assert (sau.epochs, sau.batch_size, sau.halve_every, sau.model.hidden, sau.model.losses) == (
+        80,
+        32,
+        20,
+        512,
+        {"alignment": 0.01},
+    )
     assert (small.epochs, small.model.hidden, small.model.embedding) == (20, 64, 64)
     for solver in SOLVERS:
         assert make_config({"solver": solver, "data": "d", "preset": "laptop"}).epochs <= 20

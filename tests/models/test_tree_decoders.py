@@ -11,7 +11,12 @@ from workings.models.testbed.composed import Composed
 from workings.models.testbed.notations import LEVEL_END
 from workings.text import read
 
-DEEP = Row("deep", "Find a value from 11, 13, 17, 19, 23 and 11 again?", "(11 + 13) * (17 - 19 / (23 + 11)) - max(13 * 17, 19 - 11)", (173.588235,))
+DEEP = Row(
+    "deep",
+    "Find a value from 11, 13, 17, 19, 23 and 11 again?",
+    "(11 + 13) * (17 - 19 / (23 + 11)) - max(13 * 17, 19 - 11)",
+    (173.588235,),
+)
 
 
 def additive(scorer, query, items):
@@ -22,7 +27,9 @@ def log_likelihood(scores, token, example, n_fixed):
     """Of quantities with the same value, the likeliest counts."""
     if token < n_fixed:
         return scores[token]
-    return max(scores[n_fixed + slot] for slot, kin in enumerate(example.equals) if kin == example.equals[token - n_fixed])
+    return max(
+        scores[n_fixed + slot] for slot, kin in enumerate(example.equals) if kin == example.equals[token - n_fixed]
+    )
 
 
 def leaf_scores(decoder, features, leaves):
@@ -54,10 +61,18 @@ def depth_first(decoder, example, states, summary):
 
 
 def formula_tree(decoder, example, states, summary):
-    leaves, logs, graph, n_fixed = torch.cat([decoder.constants, states[example.places]]), [], decoder.graph(), len(decoder.constants)
+    leaves, logs, graph, n_fixed = (
+        torch.cat([decoder.constants, states[example.places]]),
+        [],
+        decoder.graph(),
+        len(decoder.constants),
+    )
 
     def visit(state):
-        token, previous = example.target[len(logs)], decoder.tokens.weight[min(example.target[len(logs) - 1], n_fixed) if logs else 0]
+        token, previous = (
+            example.target[len(logs)],
+            decoder.tokens.weight[min(example.target[len(logs) - 1], n_fixed) if logs else 0],
+        )
         context = additive(decoder.over_text, torch.cat([state, previous]), states).softmax(0) @ states
         features = torch.cat([state, context, previous, additive(decoder.over_graph, state, graph).softmax(0) @ graph])
         logs.append(log_likelihood(leaf_scores(decoder, features, leaves), token, example, n_fixed))
@@ -79,7 +94,9 @@ def breadth_first(decoder, example, states, summary):
         while True:
             state = decoder.cell(torch.cat([decoder.embedding.weight[previous], parent, sibling]), state)
             contexts = [(nodes @ state[0]).softmax(0) @ nodes for nodes in (words, syntax)]
-            scores = decoder.scores(decoder.combine(torch.cat([*contexts, state[0]])).tanh())[: n_fixed + len(example.places)]
+            scores = decoder.scores(decoder.combine(torch.cat([*contexts, state[0]])).tanh())[
+                : n_fixed + len(example.places)
+            ]
             previous = example.target[len(logs)]
             logs.append(log_likelihood(scores.log_softmax(0), previous, example, n_fixed))
             if decoder.names[previous].endswith("("):
@@ -110,7 +127,9 @@ def test_loss_and_gradients_match_the_reference(reference, solver, changes, tiny
     batched = network.loss(examples)
     plain = -torch.cat([reference_logs(network, reference, example) for example in examples]).mean()
     assert batched.item() == pytest.approx(plain.item(), rel=1e-5)
-    for ours, theirs in zip(*(torch.autograd.grad(loss, list(network.parameters())) for loss in (batched, plain)), strict=True):
+    for ours, theirs in zip(
+        *(torch.autograd.grad(loss, list(network.parameters())) for loss in (batched, plain)), strict=True
+    ):
         torch.testing.assert_close(ours, theirs, atol=1e-6, rtol=1e-3)
 
 
@@ -124,7 +143,9 @@ def test_the_search_gives_each_tree_the_reference_probability(reference, solver,
         network.loss(examples).backward()
         optimiser.step()
     notation, compared = network.vocabulary.notation, []
-    for example, proposal in zip(examples, network.eval().propose([read(row.text) for row in [*rows, DEEP]]), strict=True):
+    for example, proposal in zip(
+        examples, network.eval().propose([read(row.text) for row in [*rows, DEEP]]), strict=True
+    ):
         program, probability = proposal.candidates[0]
         written = example._replace(target=notation.write(program), equals=range(len(example.places)))
         assert probability == pytest.approx(reference_logs(network, reference, written).sum().exp().item(), rel=1e-3)

@@ -93,7 +93,14 @@ def test_a_temperature_may_be_negative():
 
 
 def test_one_answer_does_not_settle_two_questions():
-    assert "several things" in solved(APPLES + " How many has Tom?", "n1 - n2").reason
+    assert "several things" in solved("A bed is 9 m by 4 m. Find its area and its perimeter.", "n1 * n2").reason
+
+
+def test_each_part_gets_its_own_answer_and_steps_are_numbered_through():
+    solution = solved("A pen is $3 and a box is $4. (a) What do 5 sets cost? (b) What do 6 sets cost?", "(n1 + n2) * n3")
+    assert [answer.value for answer in solution.answers] == [35, 42]
+    assert solution.program == "find((n1 + n2) * n3); find((n1 + n2) * n4)"
+    assert [step.text[:3] for step in solution.steps] == ["(a)", "Mul", "(b)", "Mul"] and "(step 3)" in solution.steps[3].text
 
 
 def test_a_problem_about_a_negative_number_does_not_get_the_positive_root():
@@ -179,7 +186,6 @@ def test_written_formulas_need_no_model(text, exact):
         ("小明有3个苹果。", "没有问题"),
         ("Marie a 5 pommes. Elle en donne 2. Combien en reste-t-il ?", "language"),
         ("How many is 1 more? " * 101, "2020 characters; the limit is 2000"),
-        ("A 6 V battery is across a 3 Ω resistor. What is the current?", "circuits"),
         ("5 / 0 =", "divides by zero"),
         ("Solve x^2 + y^2 = 25, x - y = 1", "more than one solution"),
     ],

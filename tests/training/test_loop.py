@@ -11,6 +11,9 @@ from workings.data.registry import load
 from workings.data.rows import Row
 from workings.data.scoring import score
 from workings.models.pointer import Pointer
+from workings.physics.dimensions import check_lawful
+from workings.program import infix
+from workings.text import read
 from workings.training import loop
 from workings.training.batches import epoch_batches
 from workings.training.config import parse_overrides
@@ -137,3 +140,29 @@ def test_weights_set_how_often_an_example_is_shown():
     shown = [np.concatenate(epoch_batches(np.arange(5), weights, 2, 0, epoch)) for epoch in range(400)]
     assert {len(epoch) for epoch in shown} == {4}
     assert np.bincount(np.concatenate(shown)) / 400 == pytest.approx(weights, abs=0.06)
+
+
+def test_a_run_goes_on_from_another_and_learns_electricity(run, config, tmp_path):
+    (tmp_path / "data").mkdir()
+    stories = [
+        ("A {a} ohms lamp has {b} volts. What current?", "{b} / {a}"),
+        ("A {a} ohms lamp has {b} amps. What voltage?", "{b} * {a}"),
+    ]
+    rows = [
+        {"text": text.format(a=a, b=b), "equation": formula.format(a=a, b=b), "answer": formula.format(a=a, b=b)}
+        for text, formula in stories
+        for a, b in zip(range(41, 57), range(13, 29), strict=True)
+    ]
+    (tmp_path / "data/train.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    start, settings = RunFolder(run).network("cpu"), config(data=str(tmp_path / "data"), init=str(run), epochs=10)
+    problem = read("Bo has 70 apples and eats 19. How many apples are left?")
+    assert Pointer.create(settings.model, [], start).eval().proposer().propose([problem]) == start.proposer().propose(
+        [problem]
+    )
+
+    loop.train(settings, tmp_path / "next")
+    circuit = read("A 30 ohms lamp has 6 volts. What current?")
+    (proposal,) = workings.load(tmp_path / "next").proposer.propose([circuit])
+    assert infix(proposal.candidates[0].program) == "ohm_I(n2, n1)"
+    for candidate in proposal.candidates:
+        check_lawful(candidate.program, circuit)

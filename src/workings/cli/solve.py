@@ -12,6 +12,7 @@ from workings.cli import llm
 from workings.cli.output import deliver
 from workings.errors import InputError
 from workings.files import json_line
+from workings.solving.solution import WORDING
 from workings.worksheets import QUESTION, Exercise, check_out, printable, read_sheet, solve_sheet, write_sheet
 
 
@@ -30,6 +31,7 @@ def solve(
     guess: Annotated[
         bool, typer.Option("--guess", help="Show the best candidate instead of refusing for doubt.")
     ] = False,
+    explain: Annotated[bool, typer.Option("--explain", help="Also show what was read from the text.")] = False,
     model: Annotated[Path | None, typer.Option(help="A run folder or an exported model.")] = None,
     out: Annotated[
         Path | None, typer.Option(help="Write the answer key to this .xlsx, .csv, .html, .jsonl or .txt file.")
@@ -52,6 +54,8 @@ def solve(
         text = typer.prompt("Problem", err=True)
     if column and not file:
         raise InputError("--column names a column of a --file.")
+    if explain and (file or out):
+        raise InputError("--explain is for one problem, without --file or --out.")
     if out:
         check_out(out, file)
 
@@ -67,7 +71,12 @@ def solve(
     (solution,) = solver.solve_each([text or ""], guess)
     if out:
         write_sheet(out, [QUESTION], [(Exercise(None, solution.text, None, (solution.text,)), solution)])
+    elif as_json:
+        sys.stdout.write(json_line(solution.to_dict() | ({"relations": solution.relations} if explain else {})))
     else:
-        sys.stdout.write(json_line(solution.to_dict()) if as_json else printable(f"{solution}\n"))
+        wording = WORDING[solution.language]
+        read = [f"{wording['relations']}: {'; '.join(solution.relations)}"] if explain else []
+        hint = [wording["has_guess"]] if solution.status == "refused" and solution.confidence else []
+        sys.stdout.write(printable("".join(f"{line}\n" for line in [*read, solution, *hint])))
     if solution.status == "refused":
         raise typer.Exit(1)

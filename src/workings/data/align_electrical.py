@@ -1,6 +1,6 @@
 """Rewrites the equation of an electrical row as a formula tree that points at the text's quantities."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from itertools import islice, product
@@ -21,7 +21,7 @@ _MAX_READINGS = 200
 _CONVERSIONS = frozenset(map(Fraction, ("60", "100", "1000", "3600", "1e6", "3.6e6", "1e-3", "1e-6")))
 
 
-def _meanings(literal: Constant, problem: Problem) -> list[Node]:
+def _meanings(literal: Constant, problem: Problem, stated: Collection[Fraction]) -> list[Node]:
     """What a number of the equation may stand for, the likeliest first."""
     facts = facts_for(problem)
     if literal.unit:
@@ -34,11 +34,10 @@ def _meanings(literal: Constant, problem: Problem) -> list[Node]:
             (high, low) for high in alike for low in alike if problem.values[high] - problem.values[low] == value
         ]
         return meanings or [call("-", Given(high), Given(low)) for high, low in differences[:1]]
-    meanings = [
-        Given(index)
-        for index, one in enumerate(problem.quantities)
-        if literal.value in (one.value, problem.values[index])
-    ]
+    meanings = [Given(index) for index, one in enumerate(problem.quantities) if one.value == literal.value]
+    meanings = meanings or [Given(index) for index, value in enumerate(problem.values) if value == literal.value]
+    if literal.value in stated:
+        return meanings
     own: list[Node] = [literal] if literal.value in CONSTANTS else []
     meanings = own + meanings if literal.value in (1, 2) else meanings + own
     meanings += [fact for fact in facts if fact.value == literal.value]
@@ -65,11 +64,14 @@ def _without_squares(node: Node) -> Node:
     return call("*", node.arguments[0], node.arguments[0]) if is_square and isinstance(node, Call) else node
 
 
-def lawful_readings(equation: str, problem: Problem) -> Iterator[Node]:
-    """Each way to tie the equation to the text that gives the kind of quantity asked for."""
+def lawful_readings(equation: str, problem: Problem, stated: Collection[Fraction] = ()) -> Iterator[Node]:
+    """Each way to tie the equation to the text that gives the kind of quantity asked for.
+
+    `stated` are numbers known to be the text's own, never constants.
+    """
     written = to_plain(inline(parse(equation)))
     literals = _literals(written)
-    options = {literal: _meanings(literal, problem) for literal in literals}
+    options = {literal: _meanings(literal, problem, stated) for literal in literals}
     if missing := [literal for literal, meanings in options.items() if not meanings]:
         raise Rejected(f"the text does not give {float(missing[0].value):g} {missing[0].unit or ''}".strip())
     # Mostly a number means the same wherever it stands; only then is each place tried apart.

@@ -31,7 +31,8 @@ def _fault(row: Row, problem: Problem) -> tuple[str, str] | None:
         outcome = evaluate(program, problem.values)
     except Rejected as error:
         return "disagrees", f"{row.equation}: {error}"
-    if not agrees(outcome, row.answers, "%" in problem.asked_units):
+    # An electrical equation may leave its units to the text, so only aligning it can check its answer.
+    if problem.topic == "arithmetic" and not agrees(outcome, row.answers, problem):
         computed, given = (
             ", ".join(number(float(value)) for value in values) for values in (outcome.answers, row.answers)
         )
@@ -41,7 +42,7 @@ def _fault(row: Row, problem: Problem) -> tuple[str, str] | None:
     except Rejected as error:
         return "unrepresentable", str(error)
     for node in walk(aligned):
-        if isinstance(node, Constant) and node.value not in CONSTANTS:
+        if isinstance(node, Constant) and node.value not in CONSTANTS and not node.unit:
             return "unrepresentable", f"{number(node.value)} is neither in the text nor a known constant"
     return None
 

@@ -13,7 +13,7 @@ from workings.program.tree import rewrite
 from workings.text.measures import kind_of, kinds, unit_at
 from workings.text.normalise import normalise
 
-_ELECTRICAL = re.compile(r"电[阻压流能功荷]|kW.?h|\d ?(?:k?Ω|m?A|V)(?![a-z])")
+_ELECTRICAL = re.compile(r"电[阻压流能功荷]|[Ee]lectric(?:al)? (?:energy|power)|kW.?h|\d ?(?:k?Ω|m?A|V)(?![a-z])")
 _NUMBER = re.compile(r"(?:(\d+(?:\.\d+)?)[×*])?10\^\(?(-?\d+)\)?|\d+(?:\.\d+)?(?:e[-+]?\d+)?")
 _HELD_OUT = 5  # one stem in this many
 # Training rows, by position, that share a story with a test problem (model-labelled).
@@ -80,10 +80,10 @@ def _answer(written: str) -> tuple[float, ...] | None:
 
 
 def read_formulareasoning(name: str, records: dict[str, list[dict[str, Any]]]) -> Parts:
-    """Problems that share a stem stay in the same part. A row's id starts with its stem."""
-    ids = {record["input"]: record["id"] for record in records["ids"]}
+    """Problems that share a stem stay in the same part."""
+    ids = {record["input"]: record["id"] for record in records.get("ids", ())}
     parts: Parts = {"train": [], "valid": []}
-    for position, record in enumerate(records["train"]):
+    for position, record in enumerate(records.get("train", ())):
         text = record["prompt"].partition("Question: ")[2].rpartition("\nAnswer:")[0]
         solution, _, answer = record["program"].partition("。所以最终答案是")
         if _ELECTRICAL.search(text + solution):
@@ -94,8 +94,10 @@ def read_formulareasoning(name: str, records: dict[str, list[dict[str, Any]]]) -
                 _chain(solution),
                 _answer(answer.rstrip("。")),
                 weight=int(position not in _TWINS),
+                labels={"group": stem},
             )
             parts["train" if zlib.crc32(stem.encode()) % _HELD_OUT else "valid"].append(row)
-    tests = [(record["id"], record["original_data"]) for record in records["test"]]
+    tests = [(record["id"], record.get("original_data", record)) for record in records["test"]]
     rows = [Row(key, test["question"], None, _answer(test["answer"])) for key, test in tests]
-    return parts | {"test": [row for row in rows if _ELECTRICAL.search(row.text)]}
+    parts["test"] = [row for row in rows if _ELECTRICAL.search(row.text)]
+    return {part: rows for part, rows in parts.items() if rows}

@@ -8,6 +8,7 @@ from random import Random
 
 from workings.data.accuracy import agrees
 from workings.data.generate import generate_from_family, generate_story
+from workings.data.generate.electricity import generate_circuit, generate_electrical_story
 from workings.data.generate.spoil import spoil
 from workings.data.registry import DATASETS, load
 from workings.data.rows import Parts, Row, read_rows
@@ -22,8 +23,11 @@ EXTRA_TEXT = {"mawps": 1, "paramawps": 0.7, "ape210k": 1, "dolphin18k": 1}
 NEVER_SEEN = ("svamp", "asdiv-a")
 # How many rows to make, and how many of them an epoch shows.
 MADE = {"families": (150_000, 30_000), "stories": (120_000, 20_000), "spoiled": (60_000, 6_000)}
+MADE |= {"workbook": (50_000, 16_000), "circuits": (20_000, 7_000), "spoiled-electricity": (6_000, 1_500)}
+_REAL_ELECTRICITY = 5
+_GENERATED_FOR_VALIDATION = 100  # of each kind
 
-WRITTEN_VALIDATION = Path(__file__).with_name("written") / "valid.jsonl"
+WRITTEN = {"written": "valid.jsonl", "written-electricity": "electricity.jsonl"}
 _PARAPHRASE_STRIDE = 10**7  # a ParaMAWPS id is its MAWPS original's plus a multiple of this
 
 
@@ -44,13 +48,42 @@ def _make(source: str, make: Callable[[Random], Row | None], seed: int, scale: f
     made = parallel_map(lambda index: make(Random(f"{source}/{seed}/{index}")), range(round(MADE[source][0] * scale)))
     rows = list({row.text: row for row in made if row}.values())
     weight = round(MADE[source][1] * scale / len(rows), 4)
-    return [replace(row, id=str(index), source=source, weight=weight) for index, row in enumerate(rows)]
+    return [replace(row, id=str(index), source=source, weight=weight, labels={}) for index, row in enumerate(rows)]
 
 
-def build_mixture(seed: int = 0, scale: float = 1) -> Parts:
-    """`scale` multiplies the number of generated rows."""
-    public = {name: load(name) for name in DATASETS if name in (*BENCHMARKS, *EXTRA_TEXT, *NEVER_SEEN)}
-    written = [replace(row, source="written") for row in read_rows(WRITTEN_VALIDATION)]
+def _asks_one_electrical_thing(row: Row) -> bool:
+    """FormulaReasoning answers only the last of several questions, and some of its rows are mechanics."""
+    return bool(row.weight and row.answers) and len(read(row.text).asks) == 1
+
+
+def _made_for_validation() -> list[Row]:
+    written = [
+        replace(row, source=source)
+        for source, name in WRITTEN.items()
+        for row in read_rows(Path(__file__).with_name("written") / name)
+    ]
+    random, makers = Random("validation"), (generate_circuit, generate_electrical_story)
+    return written + [
+        replace(make(random, True), id=str(index)) for make in makers for index in range(_GENERATED_FOR_VALIDATION)
+    ]
+
+
+def _spoiler(*sources: list[Row]) -> Callable[[Random], Row | None]:
+    """It spoils real and generated rows alike, or the model would learn to refuse a style."""
+
+    def spoil_one(random: Random) -> Row | None:
+        row, other = random.sample(random.choice(sources), 2)
+        text = spoil(row, other, random)
+        return Row("", text, None, ()) if text else None
+
+    return spoil_one
+
+
+def build_mixture(seed: int = 0, scale: float = 1, electricity: float = 1) -> Parts:
+    """`scale` and `electricity` multiply the numbers of generated rows. Validation always has both topics."""
+    names = (*BENCHMARKS, *EXTRA_TEXT, *NEVER_SEEN, "formulareasoning", "formulareasoning-en")
+    public = {name: load(name) for name in DATASETS if name in names}
+    written = _made_for_validation()
     held_out = written + [
         row
         for name, parts in public.items()
@@ -76,13 +109,15 @@ def build_mixture(seed: int = 0, scale: float = 1) -> Parts:
     extra = [row for row in extra if not (row.source.endswith("mawps") and int(row.id) % _PARAPHRASE_STRIDE in tainted)]
     real = weighted(BENCHMARKS) + extra
     generated = _make("families", generate_from_family, seed, scale) + _make("stories", generate_story, seed, scale)
-
-    def spoil_one(random: Random) -> Row | None:
-        # Real and generated alike, or the model would learn to refuse a style.
-        row, other = random.sample(random.choice([real, generated]), 2)
-        text = spoil(row, other, random)
-        return Row("", text, None, ()) if text else None
-
-    made, _ = split_off_twins(generated + _make("spoiled", spoil_one, seed, scale))
+    made = generated + _make("spoiled", _spoiler(real, generated), seed, scale)
+    physics = {
+        part: [*filter(_asks_one_electrical_thing, public["formulareasoning"][part])] for part in ("train", "valid")
+    }
+    if electricity:
+        circuits = _make("workbook", generate_electrical_story, seed, electricity) + _make(
+            "circuits", generate_circuit, seed, electricity
+        )
+        made += [replace(row, weight=_REAL_ELECTRICITY) for row in physics["train"] if row.equation] + circuits
+        made += _make("spoiled-electricity", _spoiler(circuits), seed, electricity)
     valid = [_only_what_is_asked(row) for name in BENCHMARKS for row in public[name]["valid"] if row.weight]
-    return {"train": real + made, "valid": valid + written}
+    return {"train": real + split_off_twins(made)[0], "valid": valid + physics["valid"] + written}

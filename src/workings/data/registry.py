@@ -16,7 +16,7 @@ DATASETS: dict[str, dict[str, Any]] = tomllib.loads(Path(__file__).with_name("da
 
 
 def folder_of(name: str) -> Path:
-    return Path(os.environ.get("WORKINGS_DATA") or pooch.os_cache("workings")) / name
+    return Path(os.environ.get("WORKINGS_DATA") or pooch.os_cache("workings")) / DATASETS[name].get("folder", name)
 
 
 def is_fetched(name: str) -> bool:
@@ -36,7 +36,7 @@ def _fetch_file(name: str, file: dict[str, str]) -> Path:
     except (OSError, ValueError) as error:
         raise InputError(
             f"Could not download {file['url']} ({type(error).__name__}). "
-            f"Check the connection, or set WORKINGS_DATA to a folder that holds {name}/{path.name}."
+            f"Check the connection, or set WORKINGS_DATA to a folder that holds {path.parent.name}/{path.name}."
         ) from None
 
 

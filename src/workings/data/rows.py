@@ -62,7 +62,9 @@ def _row(fields: dict[str, Any], line_number: int) -> Row:
     else:
         answers = read_answers(answer)
     labels = {key: value for key, value in fields.items() if key not in _FIELDS}
-    return Row(str(fields.get("id", line_number)), text, equation, answers, str(fields.get("source", "")), weight, labels)
+    return Row(
+        str(fields.get("id", line_number)), text, equation, answers, str(fields.get("source", "")), weight, labels
+    )
 
 
 def read_rows(path: Path) -> list[Row]:

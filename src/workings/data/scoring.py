@@ -12,7 +12,7 @@ from workings.data.rows import Row
 from workings.physics.forms import to_plain
 from workings.program import Constant, Given, Node, Rejected, canonical, evaluate, infix
 from workings.program.tree import rewrite
-from workings.solving.choice import Choice, choose
+from workings.solving.choice import Choice, NoCandidate, choose
 from workings.solving.confidence import Calibration, calibrate, evidence
 from workings.solving.proposer import Proposal, Proposer
 from workings.text import Problem, read
@@ -61,7 +61,7 @@ class Prediction:
 
 def _first(proposal: Proposal, problem: Problem) -> Choice:
     if not proposal.candidates:
-        raise Rejected("no complete calculation was found")
+        raise NoCandidate
     program, probability = proposal.candidates[0]
     return Choice(program, evaluate(program, problem.values), probability, proposal.answerable)
 
@@ -77,7 +77,9 @@ def predict(proposer: Proposer, rows: Sequence[Row]) -> list[Prediction]:
     predictions = []
     for row, problem, proposal in zip(rows, problems, proposer.propose(problems), strict=True):
         served = _attempt(choose, proposal, problem)
-        predictions.append(Prediction(row, problem, _attempt(_first, proposal, problem) if proposal.as_published else served, served))
+        predictions.append(
+            Prediction(row, problem, _attempt(_first, proposal, problem) if proposal.as_published else served, served)
+        )
     return predictions
 
 
@@ -108,7 +110,11 @@ def score(
     predictions = predict(proposer, rows)
     seconds = time.perf_counter() - start
     lines = [prediction.to_dict(calibration) for prediction in predictions]
-    answered = [one.is_right(one.served) for one, line in zip(predictions, lines, strict=True) if line["confidence"] >= calibration.threshold]
+    answered = [
+        one.is_right(one.served)
+        for one, line in zip(predictions, lines, strict=True)
+        if line["confidence"] >= calibration.threshold
+    ]
     summary = {
         "rows": len(rows),
         "answer_accuracy": answer_accuracy(predictions),

@@ -5,6 +5,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 from workings.text import Problem
+from workings.text.electrical import measured_quantities
 from workings.text.language import detect_language
 from workings.text.normalise import normalise
 from workings.text.numbers import Span, find_numbers
@@ -52,8 +53,21 @@ def _spans(reply: str, problem: Problem) -> list[Span]:
     return _listed(boxed[-1], problem) if boxed else _numbers(end, problem)[1][-1:]
 
 
+def _in_si(reply: str, problem: Problem) -> list[Fraction]:
+    """In electricity, a value has the unit that the reply last gives it, or else the one asked for."""
+    stated = measured_quantities(normalise(reply[-_WINDOW:]), problem.language or "en")
+    answers = []
+    for (_, _, (value, kind, _)), ask in zip(_spans(reply, problem), problem.asks, strict=False):
+        units = [one.measure for one in stated if one.value == value and one.measure.dimension == ask.unit.dimension]
+        is_a_bare_percentage = ask.unit.symbol == "%" and kind == "plain" and (value or 0) > 1
+        answers.append((value or Fraction(0)) * [ask.unit, *units][-1].factor / (100 if is_a_bare_percentage else 1))
+    return answers
+
+
 def extract_answers(reply: str, problem: Problem) -> list[Fraction]:
     """What follows the last "Answer:", else the last \\boxed{}, else the last number. A percentage becomes a ratio."""
+    if problem.asks:
+        return _in_si(reply, problem)
     in_percent = set(problem.asked_units) == {"%"}
     return [
         value / 100 if in_percent and kind == "plain" and abs(value) > 1 else value

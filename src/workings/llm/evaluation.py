@@ -36,7 +36,7 @@ def _in_prose(client: Client, rows: Sequence[Row]) -> list[Tried]:
         reply = client.ask(plain_messages(row.text, problem.language))
         answers = tuple(extract_answers(reply.text, problem))
         choice = Choice(Constant(answers[0]), Outcome(answers, ()), 1, 1) if answers else None
-        return Prediction(row, problem, choice), None if choice else reply.fault or "no_answer"
+        return Prediction(row, problem, choice, choice), None if choice else reply.fault or "no_answer"
 
     return client.map(attempt, rows)
 

@@ -11,6 +11,7 @@ from workings.llm.proposer import VOTES, LlmProposer
 from workings.solving.solution import WORDING, Solution
 from workings.solving.solver import Solver
 from workings.text import read
+from workings.text.subquestions import split_questions
 
 NAME = "llm"
 N_SAMPLES = N_EXAMPLE_SETS
@@ -25,7 +26,7 @@ def _has_cause(solution: Solution, *causes: str) -> bool:
 
 
 def _needs_help(solution: Solution) -> bool:
-    return solution.status == "guess" or _has_cause(solution, "impossible", "missing")
+    return solution.status == "guess" or _has_cause(solution, "impossible", "missing", "no_way")
 
 
 def _noted(solution: Solution, note: str) -> str:
@@ -60,10 +61,12 @@ class Fallback(Solver):
         proposer = LlmProposer(client, N_SAMPLES)
         proposals = list(Solver(NAME, lambda: proposer, VOTES).solve_each([own.text for own in refused], guess=True))
         for own, proposed in zip(refused, proposals, strict=True):
-            if (problem := read(own.text)) not in proposer.faults:
+            whole = read(own.text)
+            problems = [part.problem for part in split_questions(whole)] or [whole]
+            if problems[0] not in proposer.faults:
                 yield own  # such as 1 ÷ 0, which is settled before any proposer is asked
                 continue
-            notes, fault = NOTES[own.language], proposer.faults[problem]
+            notes, fault = NOTES[own.language], next(filter(None, map(proposer.faults.get, problems)), None)
             failure = fault and notes["failed"].format(origin=self.endpoint.origin, fault=notes["faults"][fault])
             yield _weigh(own, proposed, failure)
 

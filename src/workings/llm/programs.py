@@ -2,6 +2,8 @@
 
 import re
 
+from workings.physics.facts import facts_for
+from workings.physics.forms import to_formulas
 from workings.program import Constant, Given, Node, Rejected, Unknown, evaluate, inline, parse
 from workings.program.tree import call, is_call, join, rewrite, statements, unknowns, walk
 from workings.solving.constants import CONSTANTS
@@ -54,18 +56,19 @@ def _rebuilt(program: Node, problem: Problem) -> Node:
     # Without a find, the answers come in the order of the unknowns' names, which has to survive.
     letters = dict(zip(sorted(unknown.name for unknown in found), sorted(_UNKNOWN_NAMES[: len(found)]), strict=True))
     named = set(walk(program))
+    facts = facts_for(problem) if problem.topic == "electricity" else {}
 
     def rebuild(node: Node) -> Node:
         if isinstance(node, Unknown):
             return Unknown(letters[node.name])
         if not isinstance(node, Constant):
             return node
-        givens = [Given(index) for index, value in enumerate(problem.values) if value == node.value]
+        givens: list[Node] = [Given(index) for index, value in enumerate(problem.values) if value == node.value]
         if node.value in CONSTANTS and (node.value == 1 or named.issuperset(givens)):
             return Constant(node.value)
-        if not givens:
+        if not (meanings := givens or [fact for fact in facts if fact.value == node.value]):
             raise Rejected("it uses a number that the problem does not give")
-        return givens[0]
+        return meanings[0]
 
     return rewrite(program, rebuild)
 
@@ -91,4 +94,4 @@ def extract_program(reply: str, problem: Problem) -> Node:
     """Raises `Rejected`, whose message may quote the reply and is therefore not for users."""
     program = _rebuilt(inline(_with_finds(_parsed(_written(reply)))), problem)
     _require_work(program, problem)
-    return program
+    return to_formulas(program, problem) if problem.topic == "electricity" else program

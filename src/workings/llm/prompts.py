@@ -36,7 +36,8 @@ def _posed(problem: Problem) -> dict[str, str]:
         return value if value == written else f"{value} ({written})"
 
     quantities = ", ".join(f"n{index + 1} = {shown(index)}" for index in range(len(problem.quantities)))
-    return {"role": "user", "content": PROMPTS["program"]["problem"].format(text=problem.text, quantities=quantities)}
+    posed = PROMPTS["program"]["problem"].format(text=problem.text, quantities=quantities)
+    return {"role": "user", "content": posed + PROMPTS["program"]["in_si"] * (problem.topic == "electricity")}
 
 
 def program_messages(problem: Problem, example_set: int) -> Messages:

@@ -12,7 +12,7 @@ from workings.solving.proposer import Candidate, Proposal
 from workings.text import Problem
 
 # A choice's "confidence" is then the share of the samples that gave its answer, and it causes no refusal.
-VOTES = Calibration({"probability": 1}, threshold=0)
+VOTES = Calibration({"probability": 1, "electrical_probability": 1}, threshold=0)
 _SAMPLING_TEMPERATURE = 0.7
 
 
@@ -35,7 +35,7 @@ class LlmProposer:
                 continue
         # Of programs that agree, the first is shown, and a constant may be a step that the model did in its head.
         candidates.sort(key=lambda one: sum(isinstance(node, Constant) for node in walk(one.program)))
-        return Proposal(candidates), fault or (None if candidates else "no_program")
+        return Proposal(candidates, with_deduction=False), fault or (None if candidates else "no_program")
 
     def propose(self, problems: Sequence[Problem]) -> list[Proposal]:
         distinct = list(dict.fromkeys(problems))

@@ -63,7 +63,11 @@ class LanguageModel(Network):
         if start:
             raise InputError("init must be a run of the same solver.")
         with loading(name := settings.language_model):
-            return cls(settings, AutoModelForCausalLM.from_pretrained(name, use_safetensors=True), AutoTokenizer.from_pretrained(name))
+            return cls(
+                settings,
+                AutoModelForCausalLM.from_pretrained(name, use_safetensors=True),
+                AutoTokenizer.from_pretrained(name),
+            )
 
     @classmethod
     def restore(cls, settings: LanguageModelSettings, folder: Path) -> Self:
@@ -83,7 +87,10 @@ class LanguageModel(Network):
             written = " " + infix(target(row, problem, self.settings.formulas))
         except Rejected:
             return "its equation is missing, unreadable or wrong"
-        prompt, program = self.tokenizer.encode(_prompt(problem)), self.tokenizer.encode(written, add_special_tokens=False)
+        prompt, program = (
+            self.tokenizer.encode(_prompt(problem)),
+            self.tokenizer.encode(written, add_special_tokens=False),
+        )
         if len(prompt) > _MAX_PROMPT or len(program) >= _MAX_PROGRAM:
             return "it or its program is too long"
         return _Example(np.array([*prompt, *program, self.tokenizer.eos_token_id]), len(prompt))
@@ -103,21 +110,41 @@ class LanguageModel(Network):
     def _write(self, prompts: list[list[int]]) -> list[list[Candidate]]:
         end = self.tokenizer.eos_token_id
         inputs = to_device(pad([np.array(prompt[::-1]) for prompt in prompts], -1)[:, ::-1].copy(), self.model.device)
-        config = GenerationConfig(max_new_tokens=_MAX_PROGRAM, do_sample=False, eos_token_id=end, pad_token_id=end, output_scores=True, return_dict_in_generate=True)
+        config = GenerationConfig(
+            max_new_tokens=_MAX_PROGRAM,
+            do_sample=False,
+            eos_token_id=end,
+            pad_token_id=end,
+            output_scores=True,
+            return_dict_in_generate=True,
+        )
         output = self.model.generate(inputs.masked_fill(inputs < 0, end), config, attention_mask=(inputs >= 0).long())
         chances = self.model.compute_transition_scores(output.sequences, output.scores, normalize_logits=True).tolist()
         found: list[list[Candidate]] = [[] for _ in prompts]
-        for candidates, tokens, logs in zip(found, output.sequences[:, inputs.shape[1] :].tolist(), chances, strict=True):
+        for candidates, tokens, logs in zip(
+            found, output.sequences[:, inputs.shape[1] :].tolist(), chances, strict=True
+        ):
             with suppress(ValueError):  # it did not end, or is no program
                 length = tokens.index(end)
-                candidates.append(Candidate(parse(self.tokenizer.decode(tokens[:length])), math.exp(sum(logs[: length + 1]))))
+                candidates.append(
+                    Candidate(parse(self.tokenizer.decode(tokens[:length])), math.exp(sum(logs[: length + 1])))
+                )
         return found
 
     @torch.no_grad()
     def propose(self, problems: Sequence[Problem]) -> list[Proposal]:
         prompts = [self.tokenizer.encode(_prompt(problem)) for problem in problems]
-        proposals = [Proposal([], too_long=("too_many_pieces", len(one), _MAX_PROMPT) if len(one) > _MAX_PROMPT else None, as_published=True) for one in prompts]
-        order = sorted((place for place, one in enumerate(proposals) if not one.too_long), key=lambda place: len(prompts[place]))
+        proposals = [
+            Proposal(
+                [],
+                too_long=("too_many_pieces", len(one), _MAX_PROMPT) if len(one) > _MAX_PROMPT else None,
+                as_published=True,
+            )
+            for one in prompts
+        ]
+        order = sorted(
+            (place for place, one in enumerate(proposals) if not one.too_long), key=lambda place: len(prompts[place])
+        )
         for start in range(0, len(order), _DECODED_AT_ONCE):
             places = order[start : start + _DECODED_AT_ONCE]
             for place, candidates in zip(places, self._write([prompts[place] for place in places]), strict=True):

@@ -31,6 +31,12 @@ class AdditiveScore(nn.Module):
         return self.weights(keys.add_(self.query(queries)[:, None]).tanh_())[..., 0]
 
 
+def in_working_precision(tensor: Tensor) -> Tensor:
+    """Autocast leaves a recurrent layer's state in its input's precision, and picks its kernel by it."""
+    kind = tensor.device.type
+    return tensor.to(torch.get_autocast_dtype(kind)) if torch.is_autocast_enabled(kind) else tensor
+
+
 def weighted_mean(scores: Tensor, mask: Tensor, states: Tensor, owners: Tensor) -> Tensor:
     """Each row's mean of its problem's states, weighted by the softmax of its scores."""
     weights = scores.float().masked_fill(~mask[owners], HIDDEN).softmax(-1).to(states.dtype)

@@ -95,7 +95,9 @@ class Pointer(Network):
     def _continuing(cls, settings: PointerSettings, start: Network) -> Self:
         """With today's tokens: those that `start` knows keep their weights, and the rest begin as unlikely."""
         shape = ("encoder", "n_pieces", "width", "n_layers", "n_heads")
-        if not isinstance(start, Pointer) or any(getattr(start.settings, key) != getattr(settings, key) for key in shape):
+        if not isinstance(start, Pointer) or any(
+            getattr(start.settings, key) != getattr(settings, key) for key in shape
+        ):
             raise InputError(f"init must be a pointer model with the same {', '.join(shape)}.")
         tokenizer, known = start.vocabulary
         network = cls(settings, start.encoder, Vocabulary(tokenizer, Notation(default_tokens())))

@@ -7,15 +7,17 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from workings.text import Problem
+from workings.text.electrical import FULL_STOP
 from workings.text.normalise import lower_case
 
 WHOLE = "whole"
 
+# A bare R before = is a resistance, and no name for a part.
 _SYMBOL = re.compile(
-    r"(?<![A-Za-z/·•])(?:[RL](?:\d|[xLP](?![A-Za-z]))?|(?:[UIP]|V(?=\d ?=))(\d|[LR]\d?))(?![A-Za-z\d'])"
+    r"(?<![A-Za-z/·•])(?:[RL](?:\d|[xLP](?![A-Za-z])|(?! ?=))|(?:[UIP]|V(?=\d ?=))(\d|[LR]\d?))(?![A-Za-z\d'])"
 )
 _LETTERED = re.compile(r" ?([AB])\b")  # lamp A
-_CLAUSE_END = re.compile(r"[;?!]|\.(?!\d)|,")
+_CLAUSE_END = re.compile(rf"[;?!,]|{FULL_STOP}")
 
 
 class Token(NamedTuple):
@@ -24,7 +26,7 @@ class Token(NamedTuple):
     end: int
     clause: int
     part: str = ""  # for h: its symbol, or its line in the table of parts
-    index: int = -1  # for m and u: which quantity
+    quantity: int = -1  # for m and u: which quantity
 
 
 @cache

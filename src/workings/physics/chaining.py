@@ -44,7 +44,7 @@ def chain(given: Mapping[Variable, Known], links: Iterable[Link]) -> dict[Variab
             continue
         settled[variable] = known
         for link in waiting.get(variable, ()):
-            if link.result not in settled and all(argument in settled for argument in link.arguments):
-                if result := _follow(link, [settled[argument] for argument in link.arguments]):
-                    heapq.heappush(queue, (result.cost, next(order), link.result, result))
+            is_ready = link.result not in settled and all(argument in settled for argument in link.arguments)
+            if is_ready and (result := _follow(link, [settled[argument] for argument in link.arguments])):
+                heapq.heappush(queue, (result.cost, next(order), link.result, result))
     return settled

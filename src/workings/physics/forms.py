@@ -1,6 +1,7 @@
 """Converts between formula trees and plain expressions."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 from itertools import permutations, product
 from math import isclose
@@ -41,44 +42,44 @@ def _below(top: Node) -> list[Node]:
     return [node for argument in top.arguments for node in _below(argument)] if isinstance(top, Call) else []
 
 
-def _over_probes(top: Node, operands: tuple[Node, ...]) -> Node:
+def _over_probes(top: Node, probes: Iterator[int]) -> Node:
     if is_call(top, "find"):
-        return Given(operands.index(top.arguments[0]))
+        return Given(next(probes))
     return (
-        Call(top.function, tuple(_over_probes(part, operands) for part in top.arguments))
+        Call(top.function, tuple(_over_probes(part, probes) for part in top.arguments))
         if isinstance(top, Call)
         else top
     )
+
+
+def _orderings(below: list[Node]) -> Iterator[tuple[tuple[Node, ...], list[int]]]:
+    """Operands, and which of them each place of the cut holds. R / (R + r) has two operands, but so has R + R."""
+    distinct = list(dict.fromkeys(below))
+    if 2 <= len(distinct) <= len(_PROBES):
+        yield from ((operands, [*map(operands.index, below)]) for operands in permutations(distinct))
+    elif len(below) == 2:
+        yield tuple(below), [0, 1]
 
 
 def _as_formula(node: Call, problem: Problem, names: list[str]) -> Call | None:
     result = dimension_of(node, problem)
     fitting = [name for name in names if signature(name)[1] == result]
     for top in _cuts(node, _DEPTH) if fitting else ():
-        below = _below(top)
-        # R + R is one operand used twice in the tree, but two in the formula.
-        distinct = list(dict.fromkeys(below))
-        if len(below) == 2 and len(distinct) == 1 and isinstance(top, Call) and top.function == "+":
-            below, top = [below[0], below[0]], call("+", Given(0), Given(1))
-        elif 2 <= len(distinct) <= len(_PROBES):
-            below = distinct
-        else:
-            continue
-        dimensions = {operand: dimension_of(operand, problem) for operand in below}
-        for name, operands in product(fitting, permutations(below)):
+        orderings = list(_orderings(_below(top)))
+        dimensions = {operand: dimension_of(operand, problem) for operands, _ in orderings[:1] for operand in operands}
+        for name, (operands, places) in product(fitting, orderings):
             if signature(name)[0] == tuple(map(dimensions.__getitem__, operands)):
-                try:
-                    value = evaluate(_over_probes(top, operands), _PROBES).answers[0]
+                with suppress(Rejected):
+                    value = evaluate(_over_probes(top, iter(places)), _PROBES).answers[0]
                     if isclose(value, FORMULAS[name](*_PROBES[: len(operands)])):
                         return Call(name, operands)
-                except Rejected:
-                    continue
     return None
 
 
 def to_formulas(program: Node, problem: Problem) -> Node:
     """Names the law wherever a part of an inlined program, by its form and its dimensions, is one."""
-    names = formulas_for(problem.text)
+    is_a_count = all(ask.kind == "count" for ask in problem.asks)  # of lamps, say; that ratio is no efficiency
+    names = [name for name in formulas_for(problem.text) if not (is_a_count and FORMULAS[name].result == "eta")]
 
     def convert(node: Node) -> Node:
         if not isinstance(node, Call):

@@ -111,7 +111,7 @@ def formulas_for(text: str) -> list[str]:
 
 def graph_edges() -> list[tuple[str, str]]:
     """Each formula is joined to the kinds of quantity that it relates, and to the other forms of its law."""
-    edges = []
+    edges: list[tuple[str, str]] = []
     for name, formula in FORMULAS.items():
         edges += dict.fromkeys((name, SYMBOLS[symbol]["kind"]) for symbol in (formula.result, *formula.arguments))
         edges += [(name, other) for other in FORMULAS if FORMULAS[other].law == formula.law and other > name]

@@ -20,6 +20,8 @@ def _fits(model: dict[str, str], match: Match, problem: Problem, lower: str) -> 
     quantities = [problem.quantities[index] for index in match.quantities]
     kinds = [kind_of(quantity.measure.dimension) for quantity in quantities]
     parts = {mention.part for mention in match.mentions}
+    if match.gives == "through":
+        return re.fullmatch(model["between"], lower[quantities[0].end : match.mentions[0].start]) is not None
     if "between" in model:
         between = lower[quantities[0].end : quantities[1].start]
         return kinds[0] == kinds[1] and re.fullmatch(f" ?(?:{model['between']}) ?", between) is not None
@@ -32,7 +34,10 @@ def _fits(model: dict[str, str], match: Match, problem: Problem, lower: str) -> 
         return bool(is_listed) and len(set(kinds)) == 1 and len(parts - {WHOLE}) == len(kinds)
     if match.gives == "count":
         return quantities[0].kind == "plain" and quantities[0].value.denominator == 1
-    return match.gives != "after" or len(set(kinds)) == 1
+    if match.gives == "after":
+        is_apart = re.search(r"[,、和与跟]|\band\b", lower[quantities[-1].end : match.mentions[0].start])
+        return len(set(kinds)) == 1 and not is_apart
+    return True
 
 
 def find_matches(models: list[dict[str, str]], tokens: list[Token], problem: Problem, lower: str) -> list[Match]:
@@ -43,7 +48,7 @@ def find_matches(models: list[dict[str, str]], tokens: list[Token], problem: Pro
         for overlapping in re.finditer(f"(?=({model['pattern']}))", labels):
             held = [token for token in behind[slice(*overlapping.span(1))] if token]
             claimed = {token for token in held if token.label in "msl"}
-            indices = [token.index for token in held if token.label == "m"]
+            indices = [token.quantity for token in held if token.label == "m"]
             match = Match(model["gives"], [token for token in held if token.part], indices, held[0].start)
             if not claimed & taken and _fits(model, match, problem, lower):
                 taken |= claimed

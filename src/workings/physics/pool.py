@@ -18,7 +18,7 @@ _OF_A_PART = ("U", "I", "R", "P", "W", "Q", "q", "U_rated", "I_rated", "P_rated"
 class _Value(NamedTuple):
     role: str
     part: str
-    index: int
+    quantity: int
 
 
 class _Reader:
@@ -31,10 +31,11 @@ class _Reader:
         self.values: list[_Value] = []
         self.copies: dict[str, int] = {}  # the quantity that counts each kind of part
         self.others: list[tuple[str, list[int]]] = []
+        self.has_guessed = False  # about the circuit, or whose a value is
         self._seen: dict[tuple, list[tuple[tuple, int]]] = {}
 
     def _number(self, index: int) -> Token:
-        return next(token for token in self.tokens if token.index == index)
+        return next(token for token in self.tokens if token.quantity == index)
 
     def _owner(self, index: int, role: str) -> str:
         """For a value that stands beside no part: the last one of its clause, or the one still being described."""
@@ -47,6 +48,7 @@ class _Reader:
         if role.endswith("rated") or role == "R" or words("carries_on").search(since):
             later = [token.part for token in self.tokens if token.part in NOUNS and token.clause == number.clause]
             return (later or described[-1:] or ["resistor" if role == "R" else "device"])[0]
+        self.has_guessed |= role in ("I", "P", "W", "Q") or (role == "U" and len(described) > len(set(described)))
         return WHOLE
 
     def _instance(self, part: str, indices: list[int]) -> str:
@@ -56,18 +58,24 @@ class _Reader:
             return part
         measures, number = tuple(self.problem.measures[index] for index in indices), self._number(indices[0])
         seen = self._seen.setdefault((noun, len(indices) > 1 or measures[0][1]), [])
-        place = next((place for place, (known, clause) in enumerate(seen) if known == measures and clause != number.clause), None)
+        place = next(
+            (place for place, (known, clause) in enumerate(seen) if known == measures and clause != number.clause), None
+        )
         if place is None or re.search(r"\b(?:an?|another) $", self.lower[: number.start]):
             place = len(seen)
             seen.append((measures, number.clause))
         return f"{noun}+{place}" if place else noun
 
     def _rename(self, mention: Token, part: str) -> None:
-        self.tokens = [one._replace(part=part) if one.part and one.start == mention.start else one for one in self.tokens]
+        self.tokens = [
+            one._replace(part=part) if one.part and one.start == mention.start else one for one in self.tokens
+        ]
 
     def _assign(self, index: int, mention: Token | None, is_label: bool = False) -> None:
         role = role_of_quantity(self.problem, index)
-        current = next((token for token in self.tokens if mention and token.part and token.start == mention.start), None)
+        current = next(
+            (token for token in self.tokens if mention and token.part and token.start == mention.start), None
+        )
         part = current.part if current else self._owner(index, role)
         if role == "R" or (is_label and role.startswith("P")):
             part = self._instance(part, [index])
@@ -83,7 +91,10 @@ class _Reader:
         part = self._instance(mention.part if mention else self._owner(indices[0], "U_rated"), indices)
         if mention:
             self._rename(mention, part)
-        self.values += [_Value(role_of_quantity(self.problem, index, part != WHOLE or not is_beside), part, index) for index in indices]
+        self.values += [
+            _Value(role_of_quantity(self.problem, index, part != WHOLE or not is_beside), part, index)
+            for index in indices
+        ]
 
     def read(self, match: Match) -> None:
         if match.gives in ("ratio", "range"):
@@ -105,11 +116,17 @@ class _Reader:
     def count_described_parts(self) -> None:
         """In 6盏60瓦的灯 and "three 12 Ω resistors", the count stands before the value."""
         for count, following in zip(self.tokens, self.tokens[1:], strict=False):
-            if count.label == following.label == "m" and count.index not in self.copies.values():
-                value = next((one for one in self.values if one.index == following.index), None)
-                quantity = self.problem.quantities[count.index]
-                if value and value.role in _OF_A_PART and quantity.kind == "plain" and quantity.value.denominator == 1 and words("counts").fullmatch(self.lower, count.end, following.start):
-                    self.copies.setdefault(value.part, count.index)
+            if count.label == following.label == "m" and count.quantity not in self.copies.values():
+                value = next((one for one in self.values if one.quantity == following.quantity), None)
+                quantity = self.problem.quantities[count.quantity]
+                if (
+                    value
+                    and value.role in _OF_A_PART
+                    and quantity.kind == "plain"
+                    and quantity.value.denominator == 1
+                    and words("counts").fullmatch(self.lower, count.end, following.start)
+                ):
+                    self.copies.setdefault(value.part, count.quantity)
 
     def asked_part(self, ask: Ask) -> str:
         """Chinese names the part before the quantity, and English mostly after it."""
@@ -122,10 +139,13 @@ class _Reader:
             ordered = [one for one in before if not self.lower[one.end : ask.place].strip("'s ")] + after + before
         described = [token.part for token in self.tokens if token.part not in ("", WHOLE) and token.start < ask.start]
         carried = described[-1:] if words("carries_on").search(self.lower, ask.start, ask.end) else []
+        self.has_guessed |= not ordered and not carried and ask.kind != "current"
         return [*(token.part for token in ordered), *carried, WHOLE][0]
 
     def numbers(self) -> dict[str, list[int]]:
-        valued = [(self.problem.quantities[one.index].start, one.part) for one in self.values if one.role in _OF_A_PART]
+        valued = [
+            (self.problem.quantities[one.quantity].start, one.part) for one in self.values if one.role in _OF_A_PART
+        ]
         mentioned = sorted([*((token.start, token.part) for token in self.tokens if token.part), *valued])
         copies = {part: int(self.problem.values[index]) for part, index in self.copies.items()}
         return number_parts((part for _, part in mentioned), {part for _, part in valued}, copies)
@@ -138,11 +158,19 @@ class _Reader:
             (match.gives, tuple(sorted({number for one in match.mentions for number in numbers.get(one.part, [])})))
             for match in find_matches(table()["connections"], tokens, self.problem, self.lower)
         ]
+        # Every part should be named beside a word for its connection.
+        named = {part for _, parts in joined for part in parts}
+        self.has_guessed |= 1 < len(named) < len(everything) or len(joined) > len(everything) - 1 + (
+            len(everything) == 2
+        )
         if len({kind for kind, _ in joined}) == 1:
             return Group(joined[0][0], everything)
         pairs = [(kind, parts) for kind, parts in joined if 1 < len(parts) < len(everything)]
         if not pairs:
             return None
+        self.has_guessed |= len(set(pairs)) > 1 and not any(
+            words(f"outer_{kind}").search(self.lower) for kind, _ in pairs
+        )
         # In "R1 and R2 are in series with R3 and R4 in parallel", "with" marks the outer connection.
         kind, parts = min(pairs, key=lambda pair: (len(pair[1]), bool(words(f"outer_{pair[0]}").search(self.lower))))
         rest = [part for part in everything if part not in parts]
@@ -158,7 +186,9 @@ def extract(problem: Problem) -> Relations:
     has_parts = 1 < len(numbers.get(EACH, ())) <= MAX_PARTS
 
     def variables(role: str, part: str) -> tuple[Variable, ...]:
-        return tuple(Variable(role, one) for one in (numbers.get(part, [0]) if has_parts and role in _OF_A_PART else [0]))
+        return tuple(
+            Variable(role, one) for one in (numbers.get(part, [0]) if has_parts and role in _OF_A_PART else [0])
+        )
 
     assignments = [Assignment(one, index) for role, part, index in reader.values for one in variables(role, part)]
     for part, index in reader.copies.items():
@@ -166,4 +196,5 @@ def extract(problem: Problem) -> Relations:
             assignments.append(Assignment(Variable("cells" if part == WHOLE else "copies"), index))
     asked = tuple(variables(role_of_ask(problem, ask), reader.asked_part(ask)) for ask in problem.asks)
     circuit = reader.circuit(numbers) if has_parts else None
-    return Relations(tuple(assignments), circuit, reader.is_connected, tuple(reader.others), asked)
+    is_clear = bool(circuit) and not reader.has_guessed
+    return Relations(tuple(assignments), circuit, reader.is_connected, is_clear, tuple(reader.others), asked)

@@ -31,7 +31,7 @@ class Variable(NamedTuple):
 
 class Assignment(NamedTuple):
     variable: Variable
-    index: int  # of the quantity that gives its value
+    quantity: int  # which of the text's gives its value
 
 
 class Group(NamedTuple):
@@ -69,6 +69,7 @@ class Relations:
     assignments: tuple[Assignment, ...]
     circuit: Group | None = None
     is_connected: bool = False  # the text speaks of series or parallel, whether or not the circuit is clear
+    is_clear: bool = False  # the circuit is, and so is the part that each value and question is about
     others: tuple[tuple[str, list[int]], ...] = ()  # ratios and ranges, with their two quantities
     asked: tuple[tuple[Variable, ...], ...] = ()  # for each thing asked; "each resistor" asks for several
 

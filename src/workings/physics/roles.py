@@ -28,7 +28,7 @@ def role_of_quantity(problem: Problem, index: int, rated: bool = False) -> str:
     start, end = clause_around(lower, quantity.start)
     others = [one for one in problem.quantities if one.unit and one is not quantity]
     start = (
-        max(start, quantity.start - 24)
+        max(start, quantity.start - (24 if problem.language == "zh" else 70))
         if rated
         else max([start, *(one.end for one in others if one.end <= quantity.start)])
     )

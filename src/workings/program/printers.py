@@ -49,7 +49,8 @@ def infix(node: Node, leaf: Callable[[Node], str] = token, textbook: bool = Fals
             text = leaf(node)
             return text, _TIGHTEST - 1 if text[0] in "-−" or "/" in text else _TIGHTEST
         function = FUNCTIONS[node.function]
-        name = (textbook and function.sign) or function.name
+        is_symbol = function.precedence is not None or not function.arity  # a law's sign is its whole formula
+        name = (textbook and is_symbol and function.sign) or function.name
         if function.precedence is None:
             inside = ", ".join(write(argument)[0] for argument in node.arguments)
             return f"{name}({inside})" if inside else name, _TIGHTEST

@@ -10,9 +10,12 @@ from workings.solving.checks import check
 from workings.solving.proposer import Proposal
 from workings.text import Problem
 
-
 # What a deduction counts for beside the network's probabilities, without doubts and with some.
 _CLEAN_DEDUCTION, _DOUBTFUL_DEDUCTION = 0.8, 0.3
+
+
+class NoCandidate(Rejected):
+    """No complete calculation was found at all."""
 
 
 @dataclass
@@ -52,7 +55,11 @@ def _spread(program: Node, problem: Problem) -> Node:
 
 def choose(proposal: Proposal, problem: Problem) -> Choice:
     """Raises `Rejected`, with the fault of the likeliest candidate, if none is possible."""
-    deduction = deduce(problem, extract(problem)) if problem.topic == "electricity" else NO_DEDUCTION
+    deduction = (
+        deduce(problem, extract(problem))
+        if proposal.with_deduction and problem.topic == "electricity"
+        else NO_DEDUCTION
+    )
     pooled: dict[tuple[Value, ...], Choice] = {}
     faults = []
     # The deduction comes first, so that its tree is the one shown where the network agrees.
@@ -66,7 +73,7 @@ def choose(proposal: Proposal, problem: Problem) -> Choice:
         choice = Choice(program, outcome, 0, proposal.answerable, deduction, program is deduction.program)
         pooled.setdefault(outcome.answers, choice).probability += probability
     if not pooled:
-        raise faults[0] if faults else Rejected("no complete calculation was found")
+        raise faults[0] if faults else NoCandidate
     bonus = _DOUBTFUL_DEDUCTION if deduction.doubts else _CLEAN_DEDUCTION
     best = max(pooled.values(), key=lambda choice: choice.probability + bonus * choice.is_deduced)
     return replace(best, program=_spread(best.program, problem), is_proposed=bool(proposal.candidates))

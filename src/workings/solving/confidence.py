@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from workings.physics.doubts import used_quantities
 from workings.program import Constant, Given, Value
 from workings.program.tree import walk
 from workings.solving.choice import Choice
@@ -27,22 +28,27 @@ def _is_tidy(value: Value) -> bool:
     return not value * 100 % 1
 
 
-def _electrical_evidence(choice: Choice) -> dict[str, float]:
+def _electrical_evidence(choice: Choice, problem: Problem) -> dict[str, float]:
     """It shares no sign with arithmetic, so each topic is calibrated on its own rows."""
-    deduction = choice.deduction
+    deduction, used = choice.deduction, {problem.measures[index] for index in used_quantities(choice.program)}
+    dimensions = {dimension for _, dimension in used}
+    rivals = {one for one in problem.measures if one not in used and one[1] and one[1] in dimensions}
     return {
         "electrical": 1,
         "electrical_probability": _log_odds(choice.probability) if choice.is_proposed else 0,
         "electrical_answerable": min(_log_odds(choice.answerable), 0),
+        "rival_values": min(len(rivals), 2),  # unused, and of the same kind as one that is used
+        "electrical_length": math.log(len(problem.quantities) / 4),
         "deduced": choice.is_deduced,
         "doubts": min(len(deduction.doubts), 2) if choice.is_deduced else 0,
+        **{f"doubt_{name}": 1 for name in deduction.doubts if choice.is_deduced},
         "deduced_otherwise": bool(deduction.program and not deduction.doubts and not choice.is_deduced),
     }
 
 
 def evidence(choice: Choice, problem: Problem) -> dict[str, float]:
     if problem.topic == "electricity":
-        return _electrical_evidence(choice)
+        return _electrical_evidence(choice, problem)
     nodes = list(walk(choice.program))
     used = {problem.quantities[node.index].value for node in nodes if isinstance(node, Given)}
     # A "one" or a "two" in the text is mostly grammar, not data.

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 from math import isclose
 
+from workings.physics.dimensions import dimension_of, wanted_values
 from workings.physics.facts import FACTS, facts_for
 from workings.physics.laws import FORMULAS, LAWS, SYMBOLS, shown
-from workings.physics.dimensions import dimension_of, wanted_values
 from workings.program import FUNCTIONS, Call, Constant, Given, Node, Unknown, Value, evaluate, infix
 from workings.program.tree import walk
 from workings.solving.solution import WORDING, Answer, Step, json_number, rounded

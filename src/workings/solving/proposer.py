@@ -17,6 +17,7 @@ class Proposal(NamedTuple):
     answerable: float = 1.0  # the probability that the text holds what its question needs
     too_long: tuple[str, int, int] | None = None  # where it cannot be read whole: the refusal, its size, the limit
     as_published: bool = False  # scored on its first candidate, with no pooling or checks, as its paper does
+    with_deduction: bool = True  # whether a deduction may stand beside its candidates
 
 
 class Proposer(Protocol):

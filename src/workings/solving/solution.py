@@ -7,10 +7,14 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any, Literal
 
+from workings.physics.pool import extract
 from workings.program import Value, number
+from workings.text import read
 from workings.text.units import CURRENCY_SIGNS
 
 WORDING = tomllib.loads(Path(__file__).with_name("wording.toml").read_text("utf-8"))
+
+MAX_CHARACTERS = 2000
 
 Status = Literal["solved", "guess", "refused", "error"]
 
@@ -22,7 +26,7 @@ def json_number(value: Value) -> int | float:
 
 def rounded(value: Value) -> tuple[str, str]:
     """= or ≈, and the value to at most six significant digits, with a power of ten where it is very large or small."""
-    exponent = math.floor(math.log10(abs(value))) if value else 0
+    exponent = math.floor(math.log10(math.fabs(value))) if value else 0
     power = exponent if not -4 <= exponent < 7 else 0
     scaled = Fraction(value) / Fraction(10) ** power
     exact = round(scaled, max(0, 5 - exponent + power))
@@ -82,6 +86,17 @@ class Solution:
 
     def without_guess(self) -> "Solution":
         return replace(self, status="refused", answers=(), program=None, steps=()) if self.status == "guess" else self
+
+    @property
+    def relations(self) -> list[str]:
+        """What was read from the text: the direct relations of an electrical problem, or else its quantities."""
+        problem = read(self.text if len(self.text) <= MAX_CHARACTERS else "")
+        if problem.topic == "electricity":
+            return extract(problem).written(problem)
+        return [
+            f"n{place} = {number(one.value)}{f' {one.unit}' * (one.unit not in (None, '%'))}"
+            for place, one in enumerate(problem.quantities, 1)
+        ]
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `--json` prints."""

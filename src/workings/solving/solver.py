@@ -9,10 +9,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from workings.program import Node, Rejected, evaluate
-from workings.solving.choice import Choice, choose
+from workings.solving.choice import Choice, NoCandidate, choose
 from workings.solving.confidence import Calibration, evidence
 from workings.solving.proposer import Proposal, Proposer
-from workings.solving.solution import WORDING, Answer, Solution
+from workings.solving.solution import MAX_CHARACTERS, WORDING, Answer, Solution
 from workings.solving.worked import Decision, worked, worked_in_parts
 from workings.solving.written import written_program
 from workings.text import Problem, read
@@ -20,7 +20,6 @@ from workings.text.electrical import cue
 from workings.text.language import detect_language
 from workings.text.subquestions import Subquestion, split_questions
 
-MAX_CHARACTERS = 2000
 _TEXTS_AT_ONCE = 512
 _NEGATIVE = re.compile("negative|负")
 
@@ -114,8 +113,10 @@ class Solver:
         try:
             choice = choose(proposal, problem)
         except Rejected as fault:
-            cause = "missing" if proposal.answerable < 0.5 else "impossible" if proposal.candidates else "no_way"
-            return _reason(problem.language, _outside_cause(problem) or cause, fault)
+            why = (
+                "missing" if proposal.answerable < 0.5 else "no_way" if isinstance(fault, NoCandidate) else "impossible"
+            )
+            return _reason(problem.language, _outside_cause(problem) or why, fault)
         threshold = self.calibration.threshold
         confidence = round(min(self.calibration.confidence(evidence(choice, problem)), 0.9999), 4)
         cause = _doubt(problem, choice, confidence < threshold)

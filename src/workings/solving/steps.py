@@ -14,7 +14,7 @@ from workings.text import Problem, Quantity
 
 # The words around a quantity, within its clause.
 _BEFORE = {
-    "en": re.compile(r"(?:[^\s,.;:?!]+ ){0,3}[$£€¥]?$"),
+    "en": re.compile(r"(?<!\S)(?:(?:[^\s,.;:?!]|(?<=\d)[.,](?=\d))+ ){0,3}[^\s,.;:?!]*$|$"),
     "zh": re.compile(r"(?:(?!\d)|(?<![\d.]))(?:[^\s,.;:?!]|(?<=\d)\.(?=\d)){0,10}$"),
 }
 _AFTER = {
@@ -33,7 +33,7 @@ def words_around(quantity: Quantity, problem: Problem, language: str) -> str:
     before = _BEFORE[language].search(text, 0, quantity.start)
     after = _AFTER[language].match(text, quantity.end)
     assert before and after
-    return (_DANGLING.sub("", before[0]) + problem.written(quantity) + _DANGLING.sub("", after[0])).strip()
+    return (_DANGLING.sub("", before[0]) + problem.written(quantity) + _DANGLING.sub("", after[0])).strip(' "')
 
 
 def _equation(polynomial: Polynomial) -> str:

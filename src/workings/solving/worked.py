@@ -10,7 +10,7 @@ from workings.program import Constant, Given, Node, Outcome, Unknown, evaluate, 
 from workings.program.tree import call, is_call, join, rewrite, statements, unknowns
 from workings.solving.checks import answer_units
 from workings.solving.law_steps import explain_laws
-from workings.solving.solution import Answer, Solution, Step
+from workings.solving.solution import Answer, Solution, Status, Step
 from workings.solving.steps import explain
 from workings.text import Problem, read
 from workings.text.measures import kind_of, kinds, parse_unit
@@ -47,7 +47,7 @@ def _steps(decision: Decision, problem: Problem, first: int = 0) -> tuple[Step, 
 def worked(text: str, problem: Problem, decision: Decision) -> Solution:
     program, outcome, solver, confidence, doubt = decision
     answers, steps = answers_of(program, outcome, problem), _steps(decision, problem)
-    status = "guess" if doubt else "solved"
+    status: Status = "guess" if doubt else "solved"
     return Solution(text, status, doubt, confidence, solver, answers, infix(program), steps, problem.language or "en")
 
 
@@ -82,8 +82,9 @@ def worked_in_parts(text: str, parts: Sequence[Subquestion], decisions: Sequence
     doubt = next((f"{part.label} {one.doubt}" for part, one in zip(parts, decisions, strict=True) if one.doubt), None)
     solver = max((decision.solver for decision in decisions), key=lambda name: name != "deduction")
     program = infix(_one_program(parts, [decision.program for decision in decisions]))
-    status, language = "guess" if doubt else "solved", parts[0].problem.language or "en"
-    return Solution(text, status, doubt, round(confidence, 4), solver, tuple(answers), program, tuple(steps), language)  # type: ignore[arg-type]
+    status: Status = "guess" if doubt else "solved"
+    language = parts[0].problem.language or "en"
+    return Solution(text, status, doubt, round(confidence, 4), solver, tuple(answers), program, tuple(steps), language)
 
 
 def rerun(solution: Solution, program: Node) -> tuple[Answer, ...]:

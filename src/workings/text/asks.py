@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from workings.text.electrical import clause_around, cue, known_unit, quantity_names, unit_in_context
+from workings.text.electrical import FULL_STOP, clause_around, cue, known_unit, quantity_names, unit_in_context
 from workings.text.lexicon import ZH_UNIT
 from workings.text.measures import ONE, Unit, kind_of, kinds, unit_at
 from workings.text.normalise import lower_case
@@ -12,14 +12,17 @@ from workings.text.problem import Ask, Quantity
 _PERCENT = Unit("%", (), ONE.factor)
 _EN_COUNTS = re.compile(r" many(?: more)?")
 _EN_FURTHER = re.compile(r"(?:,? and|,) (?:also )?(?:the|its|their)\b|(?<=\))")
+_EN_NUMBER_OF = re.compile("number of")
+_EN_COMPOUND = re.compile(r"[- ](?:(?:conversion|generation|transfer|utili[sz]ation|consumption) )?")
+_EN_PRICES = re.compile(r"(?:how much|what) (?:do|did|will|would|should)")
 _EN_SHARE = re.compile(r" (?:percent(?:age)?|fraction)\b")
 _EN_UNIT_WANTED = re.compile(r"\bin (?:units of )?")
-_EN_SENTENCE_END = re.compile(r"[;?]|\.(?!\d)|$")
-_ZH_NAME_AFTER = re.compile(r"[长高重]?的?")
-_ZH_FUEL = re.compile(r"\w?[水煤油炭柴木]|(天然|煤)气")
+_EN_SENTENCE_END = re.compile(rf"[;?]|{FULL_STOP}|$")
+_ZH_NAME_AFTER = re.compile(r"[长高重]?的?(?:有用|机械|额外|总)?")
+_ZH_FUEL = re.compile(r"(天然|煤)气|[烟汽柴焦干木]?[水煤油炭柴木]")
 _ZH_COUNTED = re.compile(rf"{ZH_UNIT}|盏")
 _ZH_SYMBOL = r"(?:[a-zη][a-z\d额总实吸放]{0,2})?"
-_ZH_ENDS_AN_ASK = re.compile(rf"{_ZH_SYMBOL}(?:的?大小|的?值|[是为])?(?::? ?$|[.;?\[【]| ?\((?![^()]{{1,4}}\)))")
+_ZH_ENDS_AN_ASK = re.compile(rf"{_ZH_SYMBOL}(?:的?大小|的?值|消耗|[是为])?(?::? ?$|[.;?\[【]| ?\((?![^()]{{1,4}}\)))")
 _ZH_AND = re.compile(rf"{_ZH_SYMBOL}(?:[、和及与]|以及)")
 _ZH_EXPLAINS = re.compile("不计|忽略|不考虑|叫|是指")
 _ZH_UNIT_WANTED = re.compile(r"[用以](?=.{1,6}(?:表示|为单位|作单位))")
@@ -42,16 +45,16 @@ def _zh_interrogative(text: str, lower: str, word: re.Match[str]) -> Found:
     before = _by_name(next((name for name in reversed(names) if name.end() <= word.start()), None))
     if lower.startswith("百分之", word.start() - 3):
         return "efficiency", None, word.start()
+    if fuel := _ZH_FUEL.match(lower, word.end()):
+        return "volume" if fuel[1] else "mass", None, word.start()
     if by_unit := _by_unit(text, word.end()):
         return by_unit[0], by_unit[1], before[2] if before and before[0] == by_unit[0] else by_unit[2]
     skipped = _ZH_NAME_AFTER.match(lower, word.end())
     assert skipped
     if after := _by_name(next((name for name in names if word.start() <= name.start() <= skipped.end()), None)):
         return after
-    if lower.startswith("电", skipped.end()):  # 耗多少电
+    if re.match(r"电(?![^\W啊呢])", lower[skipped.end() :]):  # 耗多少电
         return "energy", None, skipped.end()
-    if fuel := _ZH_FUEL.match(lower, word.end()):
-        return "volume" if fuel[1] else "mass", None, word.start()
     if _ZH_COUNTED.match(lower, word.end()):
         return "count", None, word.start()
     return before or ("length" if skipped[0] == "长" else None, None, word.start())
@@ -68,18 +71,20 @@ def _en_interrogative(text: str, lower: str, word: re.Match[str]) -> Found:
         return "efficiency", None, word.start()
     if lower.startswith("how long", word.start()):
         return "time" if cue("how_long").match(lower, word.start()) else "length", None, word.start()
-    name = quantity_names().search(lower, word.start(), end)
-    if name and "number of" in lower[word.end() : name.start()]:
-        name = None
-    if not name and (number_of := re.compile("number of").search(lower, word.end(), end)):
+    names = list(quantity_names().finditer(lower, word.start(), end))
+    if number_of := _EN_NUMBER_OF.search(lower, word.end(), names[0].start() if names else end):
         return _by_unit(text, number_of.end()) or ("count", None, number_of.end())
-    if name and name.lastgroup == "energy" and re.match(r" (?:cost|bill)", lower[name.end() :]):
-        return "money", None, name.start()
-    return _by_name(name) or (None, None, word.start())
+    while len(names) > 1 and _EN_COMPOUND.fullmatch(lower, names[0].end(), names[1].start()):  # "energy efficiency"
+        del names[0]
+    costs = [name for name in names if name.lastgroup == "money" and _EN_PRICES.match(lower, word.start())]
+    return _by_name(next(iter(costs or names), None)) or (None, None, word.start())
 
 
 def _english(text: str, lower: str) -> Iterator[Found]:
     words = sorted([*cue("interrogative").finditer(lower), *cue("imperative").finditer(lower)], key=re.Match.start)
+    if not words and (marks := lower.rfind("?")) > 0:  # "Total current?"
+        start, _ = clause_around(lower, marks - 1)
+        yield _by_name(quantity_names().search(lower, start, marks)) or (None, None, start)
     for word, following in zip(words, [*words[1:], None], strict=False):
         stop = _EN_SENTENCE_END.search(lower, word.end())
         assert stop
@@ -121,6 +126,8 @@ def _chinese(text: str, lower: str, quantities: Sequence[Quantity]) -> Iterator[
                 joint = _ZH_AND.match(lower, name.end())
                 if joint and (joint.end() == found[0][2] or re.search("各|分别", lower[start:end])):
                     yield name.lastgroup, None, name.start()
+        elif order and order.end() <= end and cue("ratio").search(lower, start, end):
+            yield "count", None, max(start, order.end())
         elif (order and order.end() <= end) or lower.startswith("?", end):
             yield from _zh_named(lower, max(start, order.end() if order else 0), end, quantities)
         start = end + 1
@@ -129,7 +136,7 @@ def _chinese(text: str, lower: str, quantities: Sequence[Quantity]) -> Iterator[
 def _unit_wanted(text: str, lower: str, kind: str | None, place: int) -> Unit | None:
     for words in (_EN_UNIT_WANTED, _ZH_UNIT_WANTED):
         for match in words.finditer(lower, max(0, place - 20)):
-            if (found := unit_at(text, match.end())) and kind_of(found[0].dimension) == kind:
+            if (found := unit_at(text, match.end())) and kind in (None, kind_of(found[0].dimension)):
                 return found[0]
     return None
 
@@ -161,7 +168,11 @@ def find_asks(text: str, quantities: Sequence[Quantity], language: str) -> list[
     asks: dict[int, Ask] = {}
     for kind, unit, place in found:
         start, end = clause_around(lower, place)
+        if cue("ratio").search(lower, start, end) and kind != "efficiency":
+            kind, unit = "count", None
+        elif not kind and (unit := _unit_wanted(text, lower, None, place)):
+            kind = kind_of(unit.dimension)
         unit = unit or _unit_wanted(text, lower, kind, place) or _usual_unit(kind, lower[start:end], quantities)
-        asks.setdefault(place, Ask(kind, unit, place, start, end))
+        asks.setdefault(start if kind == "count" else place, Ask(kind, unit, place, start, end))
     ordered = [asks[place] for place in sorted(asks)]
     return [ask for ask in ordered if ask.kind] or ordered[-1:]

@@ -20,15 +20,21 @@ ELECTRICAL_KINDS = frozenset(
 
 _ONLY_IN_CIRCUITS = frozenset(["current", "voltage", "resistance"])
 _AN_ELECTRICAL_UNIT = re.compile(
-    r"\d[- )]?(?:[pnμumkKMG]?(?:[AVWJCvwj]|Ω|[AaWw][Hh]|m[Aa])(?![A-Za-z])|(?<=\d)a\b|[kKM]?Ω|(?:r|imp|rev)\w*(?:/| per))"
-    r"|[毫微千兆\d一二两三四五六七八九十](?:安|伏|欧(?!元)|瓦|焦|库)|电[压阻流]"
-    r"|(?i:(?:amp|ampere|volt|o?hm|watt|joule|coulomb|voltage|resistor|resistance|circuit)s?\b)"
+    r"\d[- )]?(?:[pnμumkKMG]?(?:[AVWJCvwj]|Ω|[AaWw][Hh]|m[Aa])(?![A-Za-z])|(?<=\d)a\b|[kKM]?Ω"
+    r"|(?:r|imp|rev)\w*(?:/| per))"
+    r"|[毫微千兆\d一二两三四五六七八九十](?:安|伏|欧(?!元)|瓦|焦|库)|电[压阻流]|PZ\d|度电"
+    r"|(?i:(?:amp|ampere|volt|o?hm|watt|joule|coulomb|voltage|resistor|resistance|circuit|of electricity)s?\b)"
 )
-_RUN_TOGETHER = re.compile(r"(?<![a-z\d.])(?:[\d.]+(?:[km]?[avwωjl]|hz|kg|min|h|s)(?=\d))+")  # 220V880W
+_CURRENCY_BEFORE = re.compile(rf"([{CURRENCY_SIGNS}₹]|\bRs)\.? ?$")
+_LAMP_TYPE = re.compile(r"pz ?(\d+)v? ?-+ ?(\d+)w?")  # PZ220-40 is a lamp of 220 V and 40 W
+_RUN_TOGETHER = re.compile(
+    r"(?:pz|(?<![a-z\d.]))(?:[\d.]+(?:\(\d+\))?(?:[km]?[avwωjl]|hz|kg|min|h|s)(?=\d))+"
+)  # 220V880W
 _POWER_OF_TEN = re.compile(r"\^\(?(-?\d\d?)\)?")
 _UNIT_BEFORE = re.compile(r"(?:\(([^()\d]{1,8}|[^()]{1,6}\^[23])\)|/([A-Za-zΩ°]{1,3})):? ?$")  # in a table: 容量(L)1.5
 _SHARES_A_UNIT = re.compile(r" ?(?:[~～\-、和与或到至×*]|,|,? ?(?:and|or|to)) ?")
-_CLAUSE_END = re.compile(r"[,;?!]|\.(?!\d)")
+FULL_STOP = r"(?<!\bp)(?<!\bp\.d)(?<!\be)(?<!\be\.m)(?<!\be\.m\.f)(?<!\brs)\.(?!\d)"
+_CLAUSE_END = re.compile(rf"[,;?!]|{FULL_STOP}")
 _LONGEST_CELL = 6
 _DAYS_IN = {"day": 1, "week": 7, "month": 30, "year": 365}
 
@@ -66,6 +72,7 @@ def clause_around(text: str, position: int) -> tuple[int, int]:
 def unit_in_context(text: str, position: int) -> tuple[Unit, int] | None:
     """The unit that follows `position`, where the words around settle 度, C, 次 and the article "a"."""
     lower, start = lower_case(text), position + text.startswith((" ", "-"), position)
+    start += len(" an") * (lower.startswith("half an hour", position - 4))
     if (turns := cue("meter_turns").match(lower, position)) and cue("meter").search(lower):
         return kinds()["turns"], turns.end()
     if not (found := unit_at(text, start)):
@@ -76,23 +83,19 @@ def unit_in_context(text: str, position: int) -> tuple[Unit, int] | None:
         return known_unit("kWh"), end
     if written == "C" and cue("temperature").search(clause):
         return kinds()["temperature"], end
+    if written.endswith(("安时", "瓦时")) and cue("when").search(lower, clause_around(lower, position)[0], position):
+        return known_unit(written[:-1]), end - 1  # 电流为2安时 is "when the current is 2 A"
     is_a_word = start > position and written in ("a", "t", "c", "n", "p", "d") and re.match(" [a-z]", lower[end:])
     is_a_label = written in ("R", "L") and text[end : end + 1].isdigit() and start > position
-    return (
-        None
-        if is_a_word
-        or is_a_label
-        or written in ("时", "块", "周")
-        or (written == "年" and text[start - 4 : start].isdigit())
-        else (unit, end)
-    )
+    is_a_date = written == "年" and text[start - 4 : start].isdigit()
+    return None if is_a_word or is_a_label or is_a_date or written in ("时", "块", "周") else (unit, end)
 
 
 def _measured(text: str, quantity: Quantity) -> Quantity:
     start, end = quantity.start, quantity.end
-    if start and (sign := text[start - 1]) in CURRENCY_SIGNS:
-        unit, length = unit_at(sign + text[end:], 0) or (ONE, 1)
-        return replace(quantity, measure=unit, unit=unit.symbol, start=start - 1, end=end + length - 1)
+    if sign := _CURRENCY_BEFORE.search(text, max(0, start - 4), start):
+        unit, length = unit_at(sign[1] + text[end:], 0) or (ONE, len(sign[1]))
+        return replace(quantity, measure=unit, unit=unit.symbol, start=sign.start(), end=end + length - len(sign[1]))
     if found := unit_in_context(text, end):
         return replace(quantity, measure=found[0], unit=found[0].symbol, end=found[1])
     if end - start > _LONGEST_CELL:  # the cells of a table, run together
@@ -110,6 +113,9 @@ def _in_context(lower: str, quantity: Quantity) -> Quantity:
     if kind_of(measure.dimension) == "money":
         if cue("per_kilowatt_hour").search(lower, *clause_around(lower, quantity.start)):
             measure = known_unit(f"{measure.symbol}/kWh")
+    elif kind_of(measure.dimension) == "resistance":
+        if per := cue("per_length").search(lower, *clause_around(lower, quantity.start)):
+            measure = known_unit(f"{measure.symbol}/{per[per.lastindex or 0]}")
     elif measure.symbol in _DAYS_IN:
         days = Fraction(_DAYS_IN[measure.symbol])
         is_count = cue("daily").search(lower)
@@ -121,6 +127,12 @@ def measured_quantities(text: str, language: str) -> list[Quantity]:
     """A quantity's span takes in its unit."""
     lower = lower_case(text)
     scanned = _RUN_TOGETHER.sub(lambda run: re.sub(r"[^\d.]", "|", run[0]), lower)
+    scanned = _LAMP_TYPE.sub(lambda run: re.sub(r"\D", "|", run[0]), scanned).replace("pz", "||")
+    lamps = {
+        match.start(group): known_unit(symbol)
+        for match in _LAMP_TYPE.finditer(lower)
+        for group, symbol in ((1, "V"), (2, "W"))
+    }
     quantities: list[Quantity] = []
     for start, end, (value, kind, _) in find_numbers(scanned, language):
         if value is None or (quantities and start < quantities[-1].end):
@@ -129,6 +141,8 @@ def measured_quantities(text: str, language: str) -> list[Quantity]:
             value, end = value ** int(exponent[1]), exponent.end()
         quantity = Quantity(value, kind, "%" if kind == "percent" else None, start, end)
         quantity = quantity if kind == "percent" else _in_context(lower, _measured(text, quantity))
+        if start in lamps:
+            quantity = replace(quantity, measure=lamps[start], unit=lamps[start].symbol)
         last = quantities[-1] if quantities else None
         if last and not last.unit and quantity.unit == "s" and text[last.end : start] in ("*", "×"):  # 5×60s
             quantity = replace(quantity, value=quantities.pop().value * value, start=last.start)
@@ -147,8 +161,10 @@ def may_be_electrical(text: str) -> bool:
 
 def is_electrical(lower: str, quantities: Sequence[Quantity], asks: Sequence[Ask]) -> bool:
     """One kind alone may be class 5A, or a sum about kilowatt-hours that needs no law."""
-    given = {kind_of(quantity.measure.dimension) for quantity in quantities} & ELECTRICAL_KINDS
-    named = given | ({ask.kind for ask in asks} & ELECTRICAL_KINDS)
-    priced = "power" in given and any(kind_of(quantity.measure.dimension) == "price" for quantity in quantities)
-    is_circuit = cue("circuit").search(lower) is not None
-    return (bool(given) and (len(named) > 1 or priced)) or (is_circuit and bool(given or named & _ONLY_IN_CIRCUITS))
+    measured = {kind_of(quantity.measure.dimension) for quantity in quantities} - {"ratio", None}
+    given, asked = measured & ELECTRICAL_KINDS, {ask.kind for ask in asks} - {"count", None}
+    # A power needs a law as soon as anything else is given or asked with it; so does a fuel.
+    needs_a_law = ("power" in given | asked and len(measured | asked) > 1) or measured & {"fuel_value", "gas_value"}
+    if (given or "price" in measured) and (len(given | (asked & ELECTRICAL_KINDS)) > 1 or needs_a_law):
+        return True
+    return cue("circuit").search(lower) is not None and bool(given or asked & _ONLY_IN_CIRCUITS)

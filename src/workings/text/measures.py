@@ -16,8 +16,11 @@ Dimension = tuple[tuple[str, int], ...]  # base units with their powers, sorted
 
 _POWER_BEFORE = re.compile(r"(square |sq\.? |平方)|cubic |立方", re.IGNORECASE)
 _POWER_AFTER = re.compile(r"\^\(?(-?[123])\)?|(?<=m)([23])(?![\d.]|[A-Za-zΩ])| (squared)\b| (cubed)\b")
-_JOINT = re.compile(r"(?P<divides> ?/ ?\(?| per |每|\()|\)?(?: ?[·•⋅∙*×] ?|[-. ]|(?=°))")
-_LONGEST_NAME = 20
+_JOINT = re.compile(
+    r"(?P<divides> ?/ ?\(?| per |每|\()|\)?(?: ?[·•⋅∙*×] ?|-|(?=°)|\.(?=[hsm°])"
+    r"| (?=°|(?:h|s|m|K|hours?|seconds?|met(?:er|re)s?)\b))"
+)
+_LONGEST_NAME = 22
 # "2 kWh per day" is an amount for each day of a month, not a power.
 _NEVER_BELOW_THE_LINE = ("day", "week", "month", "year")
 

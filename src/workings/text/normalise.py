@@ -62,6 +62,7 @@ _TIDY = _rules(
     (r"[\s\x00-\x1f]+", " "),
     (r"^ | $", ""),
     (_EXERCISE_NUMBER, ""),
+    (r"(?<=[.?;]) ?[(\[]\d\d? ?(?:分|marks?|points?|pts)[)\]]", ""),  # what a question is worth
     (rf"(?<=[{HANZI}、]) | (?=[{HANZI}、])", ""),
     (r" (?=[,?!;:%)]|\.(?!\d)|'s\b|n't\b)|(?<=[$£€¥(]) ", ""),
     (r"\(\(\(\)\)/\(\(\)\)\)", "几分之几"),  # an empty fraction to fill

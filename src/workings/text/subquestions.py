@@ -12,17 +12,22 @@ Span = tuple[int, int]
 
 _SERIES = ("1 2 3 4 5 6 7 8 9", "a b c d e f g h i", "i ii iii iv v vi vii viii ix")
 # Not class 五(1)班, nor "as in part (a)".
-_LABEL = r"(?<!part )(?<!\bin )(?<![第题问在])(?:\({0}\)|(?<![^ .?:;,]){0}\)|(?<=[.?:;] ){0}\.(?= [a-z]))(?![班问中题]|小[题问]) ?"
+_LABEL = (
+    r"(?<!part )(?<!\bin )(?<![第题问在])"
+    r"(?:\({0}\)|(?<![^ .?:;,]){0}\)|(?<=[.?:;] ){0}\.(?= [a-z]))(?![班问中题]|小[题问]) ?"
+)
 _SENTENCE = re.compile(r"(?:[^.?;]|\.(?=\d)|(?<=\bmr)\.|(?<=\bmrs)\.|(?<=\bms)\.)+[.?;]*")
 _ASKING = re.compile(
-    r"多少|几|多[长远重高久大宽深]|____|\bhow\b|\bwhat\b|\b(?:find|calculate|determine)\b|(?<![要需])求"
+    r"多少|几|多[长远重高久大宽深]|____|\bhow\b|\bwhat\b"
+    r"|\b(?:find|calculate|determine|work out|compute)\b|(?<![要需])求"
 )
 _GOES_ON = re.compile(
     r"再|又|此时|这时|这些|剩下|余下|接着|然后|\b(?:then|now|remaining|rest|next|later|after that|this|these|those)\b"
 )
+_CONNECTS = re.compile("[串并]联|in series|in parallel")
 _CONDITION = re.compile(r"\b(?:if|when|after|given that|assuming)\b")
 _ZH_LEADS_TO_THE_ASKING = re.compile(r"(?:还|一?共|需要?|要|能|可以?|是|有|剩下?|应|付|为)*$")
-_LOOSE_END = re.compile(r"(?:[ ,;、]|\band\b|和|及)*$")
+_LOOSE_END = re.compile(r"(?:[ ,;、]|\band\b|和|及)+$")
 
 
 class Subquestion(NamedTuple):
@@ -48,27 +53,39 @@ def _unlabelled(lower: str) -> list[tuple[str, int, int]]:
     """Several sentences that each ask, and end with a question mark."""
     asking = [one for one in _SENTENCE.finditer(lower) if one[0].endswith("?") and _ASKING.search(one[0])]
     starts = [one.start() for one in asking[:1]] + [one.end() for one in asking[:-1]]
-    if len(asking) > 1:  # the conditions that open the first question hold for the others too
-        starts[0] = max(starts[0], lower.rfind(",", starts[0], _ASKING.search(lower, starts[0]).start()) + 1)  # type: ignore[union-attr]
+    if asking and (word := _ASKING.search(lower, starts[0])):
+        # The conditions that open the first question hold for the others too.
+        starts[0] = max(starts[0], lower.rfind(",", starts[0], word.start()) + 1)
     return (
         [(f"({place})", start, start) for place, start in enumerate(starts, 1)] if 1 < len(starts) <= MAX_PARTS else []
     )
 
 
-def _conditions(lower: str, part: Span) -> list[Span]:
+def _states_something(whole: Problem, start: int, end: int) -> bool:
+    """一个 and "a" are articles more often than data."""
+    has_a_value = any(
+        start <= one.start < end and (one.value != 1 or whole.text[one.start].isdigit()) for one in whole.quantities
+    )
+    return has_a_value or _CONNECTS.search(whole.text, start, end) is not None
+
+
+def _conditions(whole: Problem, lower: str, part: Span) -> list[Span]:
     """What a part states, without what it asks."""
-    spans = []
-    for sentence in _SENTENCE.finditer(lower, *part):
-        if not (asking := _ASKING.search(lower, *sentence.span())):
-            spans.append(sentence.span())
-            continue
-        comma = lower.rfind(",", sentence.start(), asking.start())
-        if re.search(r"\d", lower[max(comma, sentence.start()) : asking.start()]):
-            comma = _ZH_LEADS_TO_THE_ASKING.search(lower, sentence.start(), asking.start()).start()  # type: ignore[union-attr]
-        spans.append((sentence.start(), max(comma, sentence.start())))
-        if condition := _CONDITION.search(lower, asking.end(), sentence.end()):
-            spans.append((condition.start(), len(lower[: sentence.end()].rstrip("?.;"))))
-    return [(start, end) for start, end in spans if re.search(r"\d|串|并|series|parallel", lower[start:end])]
+    spans, sentences = [], list(_SENTENCE.finditer(lower, *part))
+    for sentence in sentences:
+        start, end = sentence.span()
+        if asking := _ASKING.search(lower, start, end):
+            comma = max(start, lower.rfind(",", start, asking.start()))
+            if _states_something(whole, comma, asking.start()):  # 卖出10个还剩多少
+                comma = start + len(_ZH_LEADS_TO_THE_ASKING.sub("", lower[start : asking.start()]))
+            spans.append((start, comma))
+        elif _ASKING.search(lower, *part):
+            spans.append((start, end))
+        else:  # it completes the stem's "Find:"
+            spans.append((start, max(start, lower.rfind(",", start, end))))
+        if condition := _CONDITION.search(lower, spans[-1][1] + 1, end):
+            spans.append((condition.start(), start + len(sentence[0].rstrip("?.;"))))
+    return [span for span in spans if _states_something(whole, *span)]
 
 
 def _tail(lower: str, last: Span, is_inline: bool) -> int:
@@ -82,7 +99,7 @@ def _tail(lower: str, last: Span, is_inline: bool) -> int:
 
 def _assemble(label: str, whole: Problem, pieces: list[tuple[Span, str]]) -> Subquestion:
     """`pieces` are spans of the whole text, each with what to put after it."""
-    text, origins = "", {}
+    text, origins = "", dict[int, int]()
     for (start, end), joint in pieces:
         piece = whole.text[start:end]
         start += len(piece) - len(piece.lstrip())
@@ -116,12 +133,12 @@ def split_questions(problem: Problem) -> list[Subquestion]:
     subquestions = []
     for place, ((label, _, _), (start, end)) in enumerate(zip(labels, parts, strict=True)):
         own = lower[start:end]
-        stands_alone = re.search(r"\d", own) and not _GOES_ON.search(own)
-        earlier = [] if stands_alone else [span for part in parts[:place] for span in _conditions(lower, part)]
-        end = start + _LOOSE_END.search(own).start()  # type: ignore[union-attr]
+        stands_alone = _states_something(problem, start, end) and not _GOES_ON.search(own)
+        earlier = [] if stands_alone else [span for part in parts[:place] for span in _conditions(problem, lower, part)]
+        end = start + len(_LOOSE_END.sub("", own))
         pieces = [(stem, ""), *((span, ",") for span in earlier), ((start, end), "" if is_inline else "?"), (tail, "")]
         subquestions.append(_assemble(label, problem, pieces))
-    different = {(one.problem.questions, tuple(one.indices)) for one in subquestions}
+    different = {one.problem.text for one in subquestions}
     lists_conditions = not _ASKING.search(lower, 0, parts[0][1]) and "?" not in lower[: parts[0][1]]
     return (
         subquestions

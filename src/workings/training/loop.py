@@ -113,7 +113,9 @@ class _Training:
     def _step(self, batch: np.ndarray, n_batches: int) -> torch.Tensor:
         config, progress = self.config, self.progress
         done = (progress.epoch + (progress.batch + 0.5) / n_batches) / config.epochs
-        falling = 0.5 ** (progress.epoch // config.halve_every) if config.halve_every else (1 - done) / (1 - config.warmup)
+        falling = (
+            0.5 ** (progress.epoch // config.halve_every) if config.halve_every else (1 - done) / (1 - config.warmup)
+        )
         share = done / config.warmup if done < config.warmup else falling
         for group in self.optimiser.param_groups:
             group["lr"] = group["peak"] * share

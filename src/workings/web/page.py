@@ -11,8 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from workings.marking import mark
 from workings.program import Constant, Given, Node, Rejected, parse
 from workings.program.tree import rewrite, walk
-from workings.solving.solution import Solution
-from workings.solving.solver import MAX_CHARACTERS
+from workings.solving.solution import MAX_CHARACTERS, Solution
 from workings.solving.written import written_program
 from workings.text import Problem, read
 from workings.web.diagram import BOX_HEIGHT, Tree, trees
@@ -30,8 +29,6 @@ _TEMPLATES = Environment(
 _TEMPLATES.filters["typeset"] = typeset
 _TEMPLATES.globals.update(languages=WORDING, box_height=BOX_HEIGHT)
 
-# The page has a button where the command has an option.
-_GUESS_OPTION = re.compile(r"[,，][^,，.。]*--guess[^.。]*")
 # Reading makes Chinese punctuation narrow; this is for showing it wide again.
 _NARROW = re.compile(r"[,?;!] ?|\. |(?<![A-Za-z])\.$|\.(?=[^\x00-\x7f])|(?<=[^\x00-\x7f]): ?")
 _WIDE = dict(zip(",?;!.:", "，？；！。：", strict=True))
@@ -99,12 +96,12 @@ def render_result(best: Solution, guess: bool, answer: str | None, language: str
     return _TEMPLATES.get_template("result.html").render(
         words=WORDING[language],
         solution=solution,
-        reason=_GUESS_OPTION.sub("", solution.reason or ""),
+        reason=solution.reason,
         percent=int(solution.confidence * 100),
         has_guess=best.status == "guess",
         spans=highlighted,
         trees=drawn,
         mark=marked,
         answer=answer,
-        note=marked and _GUESS_OPTION.sub("", marked.note or ""),
+        note=marked and marked.note,
     )

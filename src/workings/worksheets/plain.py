@@ -6,7 +6,7 @@ from itertools import chain
 
 from workings.files import Source
 from workings.program.tree import statements, unknowns
-from workings.solving.solver import MAX_CHARACTERS
+from workings.solving.solution import MAX_CHARACTERS
 from workings.solving.written import written_program
 from workings.text import read
 from workings.text.normalise import starts_an_exercise

@@ -10,7 +10,7 @@ from docx.oxml.ns import qn
 
 from workings.errors import InputError
 from workings.files import Source
-from workings.solving.solver import MAX_CHARACTERS
+from workings.solving.solution import MAX_CHARACTERS
 from workings.solving.written import written_program
 from workings.text import read
 from workings.worksheets.columns import check_width

@@ -12,7 +12,7 @@ from random import Random
 from typing import Any
 
 from workings.program import Constant, Node, Rejected, Unknown, evaluate, infix, number, parse
-from workings.program.tree import rewrite
+from workings.program.tree import rewrite, walk
 
 FOLDER = Path(__file__).with_name("families")
 _ATTEMPTS = 50
@@ -70,7 +70,7 @@ class Family:
     pick: Mapping[str, list[str]]
 
     def sample(self, random: Random, question: int | None = None) -> dict[str, Any]:
-        """A row of `text`, `equation` and `answer`. Raises `Rejected` if no draw of the numbers works."""
+        """A row's fields, and the `slots` and `literals` of its formula. Raises `Rejected` if no draw works."""
         wording, formula = random.choice(self.ask) if question is None else self.ask[question]
         for attempt in range(_ATTEMPTS):
             try:
@@ -91,8 +91,17 @@ class Family:
         template = self.text.replace("{?}", wording) if "{?}" in self.text else self.text + gap + wording
         text = " ".join(self._fill(choose(template, random), values, random).split())
         if self.language == "en":
-            text = re.sub(r"(?:^|(?<=[.?!] ))[a-z]", lambda match: match[0].upper(), text)
-        return {"text": text, "equation": infix(program), "answer": [float(answer) for answer in answers]}
+            text = re.sub(r"(?:^|(?<=[.?!] )(?<!p\.d\. ))[a-z]", lambda match: match[0].upper(), text)
+        leaves = list(walk(_parse(formula)))
+        return {
+            "text": text,
+            "equation": infix(program),
+            "answer": [float(answer) for answer in answers],
+            "slots": {
+                leaf.name: values[leaf.name] for leaf in leaves if isinstance(leaf, Unknown) and leaf.name in values
+            },
+            "literals": {leaf.value for leaf in leaves if isinstance(leaf, Constant)},
+        }
 
     def _fill(self, template: str, values: Mapping[str, Fraction], random: Random) -> str:
         kinds = {slot: random.choice(list(_PRONOUNS)) for slot in "ABCD"}

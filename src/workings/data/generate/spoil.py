@@ -5,6 +5,10 @@ from random import Random
 
 from workings.data.align import align
 from workings.data.rows import Row
+from workings.physics.deduction import deduce
+from workings.physics.dimensions import constant_dimension
+from workings.physics.facts import facts_for
+from workings.physics.pool import extract
 from workings.program import Given, Rejected
 from workings.program.tree import walk
 from workings.text import read
@@ -24,7 +28,11 @@ def _lose_a_value(row: Row, random: Random) -> str | None:
         return None
     # A 1, a 2 or a repeated value can often be inferred from what remains.
     needed = [problem.quantities[index] for index in sorted(used)]
-    needed = [one for one in needed if one.value not in (1, 2) and problem.values.count(one.value) == 1]
+    needed = [
+        one for one in needed if one.value not in (1, 2) and problem.values.count(one.value * one.measure.factor) == 1
+    ]
+    unsaid = {(fact.value, constant_dimension(fact)) for fact in facts_for(problem)}
+    needed = [one for one in needed if (one.value * one.measure.factor, one.measure.dimension) not in unsaid]
     if not needed or len(problem.quantities) < 2:
         return None
     text, lost, language = problem.text, random.choice(needed), problem.language or "en"
@@ -57,4 +65,7 @@ def _swap_the_question(row: Row, other: Row) -> str | None:
 def spoil(row: Row, other: Row, random: Random) -> str | None:
     """The text without a value that it needs, or with the question of `other`; None where neither can be made."""
     text = _lose_a_value(row, random) if random.random() < 0.75 else _swap_the_question(row, other)
-    return text if text and read(text).quantities else None
+    if not text or not (problem := read(text)).quantities:
+        return None
+    # A circuit often holds another way to the same answer.
+    return None if problem.topic == "electricity" and deduce(problem, extract(problem)).program else text

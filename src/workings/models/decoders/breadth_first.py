@@ -38,7 +38,7 @@ class _State(NamedTuple):
 
 @register("breadth_first")
 class BreadthFirstDecoder(Decoder):
-    """An LSTM writes one level of infix at a time, with a placeholder for each bracket; placeholders wait in a queue."""
+    """An LSTM writes one level of infix at a time, with a placeholder for each bracket, which waits in a queue."""
 
     order = "levels"
 
@@ -58,7 +58,9 @@ class BreadthFirstDecoder(Decoder):
         if not place.queue:
             return None
         (parent, origin), *rest = place.queue
-        return _Place(parent, parent, place.state if origin == place.origin else _ZEROS, place.level + 1, origin, tuple(rest))
+        return _Place(
+            parent, parent, place.state if origin == place.origin else _ZEROS, place.level + 1, origin, tuple(rest)
+        )
 
     def _advance(self, state: _State, places: list[_Place], tokens: np.ndarray) -> list[_Place]:
         """One step of the LSTM for every row."""
@@ -71,12 +73,18 @@ class BreadthFirstDecoder(Decoder):
     def _score(self, state: _State, owners: Tensor, hidden: Tensor) -> Tensor:
         """[row, step, hidden]. Words and the nodes of syntax each have their own attention."""
         nodes, mask, n_words = state.encoded.states[owners], state.encoded.mask[owners], state.batch.mask.shape[1]
-        contexts = [dot_attention(hidden, nodes[:, part], mask[:, part]) for part in (slice(n_words), slice(n_words, None))]
-        return slot_scores(self.scores(self.dropout(self.combine(torch.cat([*contexts, hidden], -1)).tanh())), state.batch, owners)
+        contexts = [
+            dot_attention(hidden, nodes[:, part], mask[:, part]) for part in (slice(n_words), slice(n_words, None))
+        ]
+        return slot_scores(
+            self.scores(self.dropout(self.combine(torch.cat([*contexts, hidden], -1)).tanh())), state.batch, owners
+        )
 
     def start(self, batch: Batch, encoded: Encoded) -> _State:
         bank = Bank(nn.functional.pad(encoded.summary.float().repeat(1, 2), (0, 0, 1, 0)))
-        return _State(batch, encoded, bank, np.arange(len(batch)), [_Place(row + 1, row + 1) for row in range(len(batch))])
+        return _State(
+            batch, encoded, bank, np.arange(len(batch)), [_Place(row + 1, row + 1) for row in range(len(batch))]
+        )
 
     def forward(self, batch: Batch, encoded: Encoded) -> Tensor:
         """The queue's order lets every tree take its next token in the same call; attention waits until the end."""

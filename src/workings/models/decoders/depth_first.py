@@ -25,7 +25,9 @@ class DepthFirstDecoder(TreeDecoder):
     def prepare(self, encoded: Encoded) -> Tensor:
         return self.attention.keys(encoded.states)
 
-    def visit(self, memory: Memory, owners: Tensor, seeds: Tensor, previous: Tensor, later: Tensor, siblings: Tensor) -> Tensor:
+    def visit(
+        self, memory: Memory, owners: Tensor, seeds: Tensor, previous: Tensor, later: Tensor, siblings: Tensor
+    ) -> Tensor:
         goals = self.first_goal(seeds)
         if len(later):
             goals = goals.index_copy(0, later, self.later_goal(siblings.to(seeds.dtype), seeds[later]))

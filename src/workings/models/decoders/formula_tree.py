@@ -44,7 +44,9 @@ class FormulaTreeDecoder(TreeDecoder):
         width = settings.hidden
         super().__init__(settings, vocabulary, (2 + settings.theorem_graph) * width + settings.embedding)
         self.over_text = AdditiveScore(width + settings.embedding, width)
-        self.graph = TheoremGraph(width, settings.dropout, vocabulary.notation.fixed) if settings.theorem_graph else None
+        self.graph = (
+            TheoremGraph(width, settings.dropout, vocabulary.notation.fixed) if settings.theorem_graph else None
+        )
         self.over_graph = AdditiveScore(width, width) if settings.theorem_graph else None
         self.sibling, self.project = nn.GRUCell(settings.embedding + width, width), nn.Linear(width, width)
 
@@ -52,7 +54,9 @@ class FormulaTreeDecoder(TreeDecoder):
         keys = self.over_text.keys(encoded.states)
         return (keys, nodes := self.graph(), self.over_graph.keys(nodes)) if self.graph and self.over_graph else (keys,)
 
-    def visit(self, memory: Memory, owners: Tensor, seeds: Tensor, previous: Tensor, later: Tensor, siblings: Tensor) -> Tensor:
+    def visit(
+        self, memory: Memory, owners: Tensor, seeds: Tensor, previous: Tensor, later: Tensor, siblings: Tensor
+    ) -> Tensor:
         token, (keys, *graph) = self.embed(previous), memory.own
         scores = self.over_text(torch.cat([seeds, token], 1), keys.index_select(0, owners))
         features = [seeds, weighted_mean(scores, memory.encoded.mask, memory.encoded.states, owners), token]
@@ -63,5 +67,10 @@ class FormulaTreeDecoder(TreeDecoder):
     def children_of(self, features: Tensor, tokens: Tensor, arity: int) -> Tensor:
         """Equations 10 to 12: each child follows from its earlier sibling, and the first from its parent."""
         width = self.settings.hidden
-        state, inputs = features[:, :width], self.dropout(torch.cat([self.embed(tokens), features[:, width : 2 * width]], 1))
-        return torch.stack([state := self.project(self.sibling(inputs, state.to(inputs.dtype))).relu() for _ in range(arity)], 1)
+        state, inputs = (
+            features[:, :width],
+            self.dropout(torch.cat([self.embed(tokens), features[:, width : 2 * width]], 1)),
+        )
+        return torch.stack(
+            [state := self.project(self.sibling(inputs, state.to(inputs.dtype))).relu() for _ in range(arity)], 1
+        )

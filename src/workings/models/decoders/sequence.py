@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from workings.models.encoders.sequence import GatedConvolution, positions
-from workings.models.layers import dot_attention
+from workings.models.layers import dot_attention, in_working_precision
 from workings.models.pointer_decoder import PointerDecoder
 from workings.models.testbed.batch import Batch
 from workings.models.testbed.cells import Decoder, Encoded, register
@@ -72,7 +72,9 @@ class LstmDecoder(SequenceDecoder):
         self.embedding, self.dropout = nn.Embedding(n_tokens, settings.embedding), nn.Dropout(settings.dropout)
         between = settings.dropout * (settings.decoder_layers > 1)
         recurrent_type = nn.LSTM if self.n_states == 2 else nn.GRU
-        self.recurrent = recurrent_type(settings.embedding, width, settings.decoder_layers, batch_first=True, dropout=between)
+        self.recurrent = recurrent_type(
+            settings.embedding, width, settings.decoder_layers, batch_first=True, dropout=between
+        )
         self.combine = nn.Linear(2 * width, width) if settings.attention else None
         self.scores = nn.Linear(width, n_tokens)
 
@@ -80,7 +82,7 @@ class LstmDecoder(SequenceDecoder):
         encoded, past = state.memory, state.past  # [row, h and c, layer, hidden]
         if past is None:
             past = encoded.summary[:, None, None].expand(-1, self.n_states, self.settings.decoder_layers, -1)
-        inputs = self.dropout(self.embedding(tokens))
+        inputs = in_working_precision(self.dropout(self.embedding(tokens)))
         parts = tuple(past.permute(1, 2, 0, 3).to(inputs.dtype).contiguous())
         states, last = self.recurrent(inputs, parts if self.n_states == 2 else parts[0])
         if self.combine:

@@ -91,7 +91,9 @@ class TreeDecoder(Decoder):
         """Whatever can be computed once for each problem."""
 
     @abstractmethod
-    def visit(self, memory: Memory, owners: Tensor, seeds: Tensor, previous: Tensor, later: Tensor, siblings: Tensor) -> Tensor:
+    def visit(
+        self, memory: Memory, owners: Tensor, seeds: Tensor, previous: Tensor, later: Tensor, siblings: Tensor
+    ) -> Tensor:
         """The features of nodes. Those at the rows `later` have an earlier sibling, whose subtree is in `siblings`."""
 
     @abstractmethod
@@ -117,7 +119,9 @@ class TreeDecoder(Decoder):
         batch, features = memory.batch, self.dropout(features)
         tokens = torch.arange(self.notation.first_leaf, batch.n_fixed + batch.places.shape[1], device=batch.device)
         numbers = _leaf_number(batch, owners[:, None], tokens)
-        leaves = self.leaf_scores(features, memory.leaf_keys.index_select(0, numbers.flatten()).unflatten(0, numbers.shape))
+        leaves = self.leaf_scores(
+            features, memory.leaf_keys.index_select(0, numbers.flatten()).unflatten(0, numbers.shape)
+        )
         scores = torch.cat([self.function_scores(features), leaves], 1).float()
         bias = nn.functional.pad(batch.quantity_bias[owners], (batch.n_fixed, 0))
         bias[:, 0] = HIDDEN
@@ -126,9 +130,13 @@ class TreeDecoder(Decoder):
     def _merged(self, bank: Bank, batch: Batch, tokens: np.ndarray, children: np.ndarray) -> np.ndarray:
         """A lone child stands on both sides, and three are folded from the left."""
         functions, second = batch.tensor(tokens), np.where(children[:, 1] == NONE, children[:, 0], children[:, 1])
-        numbers = bank.add(self.merge(functions, bank[batch.tensor(children[:, 0])], bank[batch.tensor(second)])) + np.arange(len(tokens))
+        numbers = bank.add(
+            self.merge(functions, bank[batch.tensor(children[:, 0])], bank[batch.tensor(second)])
+        ) + np.arange(len(tokens))
         if len(rows := np.flatnonzero(children[:, 2] != NONE)):
-            folded = self.merge(batch.tensor(tokens[rows]), bank[batch.tensor(numbers[rows])], bank[batch.tensor(children[rows, 2])])
+            folded = self.merge(
+                batch.tensor(tokens[rows]), bank[batch.tensor(numbers[rows])], bank[batch.tensor(children[rows, 2])]
+            )
             numbers[rows] = bank.add(folded) + np.arange(len(rows))
         return numbers
 
@@ -141,7 +149,9 @@ class TreeDecoder(Decoder):
         nodes[:, PARENT:] += (nodes[:, PARENT:] != NONE) * (sizes.cumsum() - sizes)[owners, None]
         return nodes, owners
 
-    def subtrees(self, batch: Batch, leaves: Tensor, nodes: np.ndarray, owners: np.ndarray, wanted: np.ndarray) -> tuple[Bank, np.ndarray]:
+    def subtrees(
+        self, batch: Batch, leaves: Tensor, nodes: np.ndarray, owners: np.ndarray, wanted: np.ndarray
+    ) -> tuple[Bank, np.ndarray]:
         """The vectors of the `wanted` nodes' subtrees, and each node's number in that bank."""
         wanted, bank, numbers = wanted.copy(), Bank(leaves), _leaf_number(batch, owners, nodes[:, TOKEN])
         for depth in range(1, nodes[:, DEPTH].max() + 1):
@@ -155,18 +165,26 @@ class TreeDecoder(Decoder):
     def forward(self, batch: Batch, encoded: Encoded) -> Tensor:
         memory, (nodes, owners), tensor = self.remember(batch, encoded), self.table(batch), batch.tensor
         has_sibling = (nodes[:, SIBLING] != NONE) & self.uses_subtrees
-        bank, numbers = self.subtrees(batch, memory.leaves, nodes, owners, np.isin(np.arange(len(nodes)), nodes[has_sibling, SIBLING]))
-        seeds, features, levels = encoded.summary, [], []
+        bank, numbers = self.subtrees(
+            batch, memory.leaves, nodes, owners, np.isin(np.arange(len(nodes)), nodes[has_sibling, SIBLING])
+        )
+        seeds, features, levels = encoded.summary, list[Tensor](), list[np.ndarray]()
         for depth in range(nodes[:, DEPTH].max() + 1):
             level = np.flatnonzero(nodes[:, DEPTH] == depth)
             if depth:
                 parents, places = np.unique(nodes[level, PARENT], return_inverse=True)
                 arity = nodes[level, RANK].max() + 1
-                seeds = self.children_of(features[-1][tensor(np.searchsorted(levels[-1], parents))], tensor(nodes[parents, TOKEN]), arity)
+                seeds = self.children_of(
+                    features[-1][tensor(np.searchsorted(levels[-1], parents))], tensor(nodes[parents, TOKEN]), arity
+                )
                 seeds = seeds.flatten(0, 1).index_select(0, tensor(places * arity + nodes[level, RANK]))
             later = np.flatnonzero(has_sibling[level])
             siblings = bank[tensor(numbers[nodes[level[later], SIBLING]])]
-            features.append(self.visit(memory, tensor(owners[level]), seeds, tensor(nodes[level, PREVIOUS]), tensor(later), siblings))
+            features.append(
+                self.visit(
+                    memory, tensor(owners[level]), seeds, tensor(nodes[level, PREVIOUS]), tensor(later), siblings
+                )
+            )
             levels.append(level)
         order = np.concatenate(levels)
         whose = tensor(owners[order])
@@ -177,15 +195,19 @@ class TreeDecoder(Decoder):
         return _State(memory, Bank(encoded.summary), Bank(memory.leaves), rows, [None] * len(batch), None, rows)
 
     def reorder(self, state: _State, rows: np.ndarray) -> _State:
-        return state._replace(owners=state.owners[rows], frames=[state.frames[row] for row in rows], rows=state.rows[rows])
+        return state._replace(
+            owners=state.owners[rows], frames=[state.frames[row] for row in rows], rows=state.rows[rows]
+        )
 
-    def _advance(self, state: _State, tokens: np.ndarray) -> Iterator[tuple[int, _Frame]]:
+    def _advance(self, state: _State, tokens: np.ndarray) -> Iterator[tuple[Any, _Frame]]:
         """The rows whose trees are still open after these tokens, each with its innermost function."""
         batch, arities = state.memory.batch, np.array(self.notation.arities)[tokens]
         assert state.features is not None
         if len(functions := np.flatnonzero(arities)):
             arity = arities.max()
-            seeds = self.children_of(state.features[batch.tensor(state.rows[functions])], batch.tensor(tokens[functions]), arity)
+            seeds = self.children_of(
+                state.features[batch.tensor(state.rows[functions])], batch.tensor(tokens[functions]), arity
+            )
             first = state.seeds.add(seeds.flatten(0, 1))
             for place, row in enumerate(functions):
                 yield row, _Frame(tokens[row], first + place * arity, (), state.frames[row])
@@ -194,7 +216,11 @@ class TreeDecoder(Decoder):
         while finished:
             frames = [(row, frame._replace(done=(*frame.done, number))) for row, frame, number in finished if frame]
             yield from ((row, frame) for row, frame in frames if len(frame.done) < self.notation.arities[frame.token])
-            full = [(row, frame) for row, frame in frames if len(frame.done) == self.notation.arities[frame.token] and frame.parent]
+            full = [
+                (row, frame)
+                for row, frame in frames
+                if len(frame.done) == self.notation.arities[frame.token] and frame.parent
+            ]
             numbers = np.zeros(len(full), np.int64)
             if full and self.uses_subtrees:
                 children = np.array([(*frame.done, NONE, NONE)[:MAX_ARITY] for _, frame in full])
@@ -209,12 +235,25 @@ class TreeDecoder(Decoder):
             frames = dict(self._advance(state, tokens))
             rows = np.array(list(frames), np.int64)
             seeds = np.array([frame.seeds + len(frame.done) for frame in frames.values()], np.int64)
-            later = {place: frame.done[-1] for place, frame in enumerate(frames.values()) if frame.done and self.uses_subtrees}
+            later = {
+                place: frame.done[-1]
+                for place, frame in enumerate(frames.values())
+                if frame.done and self.uses_subtrees
+            }
         owners, siblings = tensor(state.owners[rows]), state.subtrees[tensor(np.array([*later.values()], np.int64))]
-        features = self.visit(state.memory, owners, state.seeds[tensor(seeds)], tensor(tokens[rows]), tensor(np.array([*later], np.int64)), siblings)
+        features = self.visit(
+            state.memory,
+            owners,
+            state.seeds[tensor(seeds)],
+            tensor(tokens[rows]),
+            tensor(np.array([*later], np.int64)),
+            siblings,
+        )
         # A finished tree can only end, and is sure to.
         scores = torch.zeros(len(tokens), batch.n_fixed + batch.places.shape[1], device=batch.device)
         scores[tensor(rows)] = self.score(state.memory, owners, features)
         places = np.zeros(len(tokens), np.int64)
         places[rows] = np.arange(len(rows))
-        return scores, state._replace(frames=[frames.get(row) for row in range(len(tokens))], features=features, rows=places)
+        return scores, state._replace(
+            frames=[frames.get(row) for row in range(len(tokens))], features=features, rows=places
+        )

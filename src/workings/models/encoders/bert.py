@@ -39,12 +39,17 @@ class BertVocabulary:
         from workings.models.pretrained import loading
 
         with loading(name := name or DEFAULTS[language]):
-            tokenizer, config = AutoTokenizer.from_pretrained(name, add_prefix_space=True), AutoConfig.from_pretrained(name)
+            tokenizer, config = (
+                AutoTokenizer.from_pretrained(name, add_prefix_space=True),
+                AutoConfig.from_pretrained(name),
+            )
         tokenizer.add_tokens([_PLACEHOLDER], special_tokens=True)
         words = [word for text in texts[:500] for word in text if word != NUMBER and word.isalpha()]
         pieces = tokenizer(words, is_split_into_words=True, add_special_tokens=False, verbose=False)["input_ids"]
-        if pieces.count(tokenizer.unk_token_id) > _MOST_UNKNOWN * len(pieces) or len(pieces) > _MOST_PIECES_A_WORD[language] * len(words):
-            raise InputError(f"The encoder {name!r} does not read the data's language ({language}). Try --set bert={DEFAULTS[language]}.")
+        is_unknown = pieces.count(tokenizer.unk_token_id) > _MOST_UNKNOWN * len(pieces)
+        if is_unknown or len(pieces) > _MOST_PIECES_A_WORD[language] * len(words):
+            advice = f"Try --set bert={DEFAULTS[language]}."
+            raise InputError(f"The encoder {name!r} does not read the data's language ({language}). {advice}")
         config.vocab_size = max(config.vocab_size, len(tokenizer))
         return BertVocabulary(name, tokenizer, config)
 
@@ -52,7 +57,9 @@ class BertVocabulary:
     def load(folder: Path) -> "BertVocabulary":
         from transformers import AutoConfig, AutoTokenizer
 
-        return BertVocabulary("", AutoTokenizer.from_pretrained(folder / FOLDER), AutoConfig.from_pretrained(folder / FOLDER))
+        return BertVocabulary(
+            "", AutoTokenizer.from_pretrained(folder / FOLDER), AutoConfig.from_pretrained(folder / FOLDER)
+        )
 
     def save(self, folder: Path) -> None:
         self.tokenizer.save_pretrained(folder / FOLDER)
@@ -60,7 +67,9 @@ class BertVocabulary:
 
     def pieces(self, words: list[str]) -> np.ndarray:
         """[piece, 2]: its number, and its word or -1."""
-        encoding = self.tokenizer([_PLACEHOLDER if word == NUMBER else word for word in words], is_split_into_words=True, verbose=False)
+        encoding = self.tokenizer(
+            [_PLACEHOLDER if word == NUMBER else word for word in words], is_split_into_words=True, verbose=False
+        )
         if len(encoding["input_ids"]) > self.limit:
             raise Rejected(f"it has more than {self.limit} word pieces")
         return np.array([encoding["input_ids"], [-1 if word is None else word for word in encoding.word_ids()]]).T
@@ -86,7 +95,9 @@ class BertEncoder(Encoder):
         with loading(self.vocabulary.bert.name):
             pretrained = AutoModel.from_pretrained(self.vocabulary.bert.name, use_safetensors=True)
         pretrained.resize_token_embeddings(self.vocabulary.bert.config.vocab_size, mean_resizing=False)
-        self.bert.load_state_dict({name: tensor for name, tensor in pretrained.state_dict().items() if not name.startswith("pooler.")})
+        self.bert.load_state_dict(
+            {name: tensor for name, tensor in pretrained.state_dict().items() if not name.startswith("pooler.")}
+        )
 
     def pretrained_parameters(self) -> list[nn.Parameter]:
         return list(self.bert.parameters())
@@ -94,7 +105,9 @@ class BertEncoder(Encoder):
     @staticmethod
     def pieces(batch: Batch) -> tuple[Tensor, Tensor]:
         """Each piece's number and word, both -1 for padding."""
-        numbers, words = batch.tensor(pad([example.pieces for example in batch.examples if example.pieces is not None], -1)).unbind(-1)
+        numbers, words = batch.tensor(
+            pad([example.pieces for example in batch.examples if example.pieces is not None], -1)
+        ).unbind(-1)
         return numbers, words
 
     def read(self, numbers: Tensor) -> Tensor:
@@ -104,4 +117,6 @@ class BertEncoder(Encoder):
         numbers, words = self.pieces(batch)
         states = self.fit(self.read(numbers))
         belongs = (words[:, None] == torch.arange(batch.mask.shape[1], device=batch.device)[:, None]).to(states.dtype)
-        return Encoded(belongs @ states / belongs.sum(-1, keepdim=True).clamp(min=1), batch.mask, masked_mean(states, numbers >= 0))
+        return Encoded(
+            belongs @ states / belongs.sum(-1, keepdim=True).clamp(min=1), batch.mask, masked_mean(states, numbers >= 0)
+        )

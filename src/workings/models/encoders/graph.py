@@ -41,7 +41,9 @@ class _Attentions(nn.Module):
         for hop, (layer, score) in enumerate(zip(self.layers, self.scores, strict=True)):
             states = layer(self.dropout(functional.elu(states)) if hop else states)
             own, other = score(states).float().unbind(-1)
-            weights = functional.leaky_relu(own[..., None] + other[:, None], 0.2).masked_fill(~graph, HIDDEN).softmax(-1)
+            weights = (
+                functional.leaky_relu(own[..., None] + other[:, None], 0.2).masked_fill(~graph, HIDDEN).softmax(-1)
+            )
             states = weights.to(states.dtype) @ states
         return states
 
@@ -80,7 +82,9 @@ class _Heads(GraphLayer):
         if self.labels:
             labels = batch.padded("labels", -1)
             nodes = self.labels(labels.clamp(min=0)).to(encoded.states.dtype)
-            encoded = Encoded(torch.cat([encoded.states, nodes], 1), torch.cat([encoded.mask, labels >= 0], 1), encoded.summary)
+            encoded = Encoded(
+                torch.cat([encoded.states, nodes], 1), torch.cat([encoded.mask, labels >= 0], 1), encoded.summary
+            )
         graphs = batch.graphs.unbind(1)
         outputs = [head(encoded.states, graphs[place % len(graphs)]) for place, head in enumerate(self.heads)]
         return self.fuse(encoded, torch.cat(outputs, -1))
@@ -98,7 +102,9 @@ class GcnBlock(_Heads):
         widths = [(width + place) // n_heads for place in range(n_heads)]  # they add up to the whole width
         self.heads = nn.ModuleList(self.head_type(width, one, settings.hops, settings.graph_dropout) for one in widths)
         self.norm = nn.LayerNorm(width)
-        self.feed_forward = nn.Sequential(nn.Linear(width, width), nn.ReLU(), nn.Dropout(settings.graph_dropout), nn.Linear(width, width))
+        self.feed_forward = nn.Sequential(
+            nn.Linear(width, width), nn.ReLU(), nn.Dropout(settings.graph_dropout), nn.Linear(width, width)
+        )
 
     def fuse(self, encoded: Encoded, heads: Tensor) -> Encoded:
         states = encoded.states + self.norm(heads).to(encoded.states.dtype)
@@ -114,7 +120,9 @@ class GatBlock(GcnBlock):
 class SageBlock(_Heads):
     def __init__(self, settings: ComposedSettings, vocabulary: Vocabulary) -> None:
         super().__init__(settings, vocabulary)
-        self.heads = nn.ModuleList(_Sage(settings.hidden, settings.hops, settings.graph_dropout) for _ in settings.graphs)
+        self.heads = nn.ModuleList(
+            _Sage(settings.hidden, settings.hops, settings.graph_dropout) for _ in settings.graphs
+        )
         self.narrow = nn.Linear(2 * settings.hidden * len(self.heads), settings.hidden)
 
     def fuse(self, encoded: Encoded, heads: Tensor) -> Encoded:

@@ -10,7 +10,7 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from workings.errors import InputError
-from workings.models.layers import masked_mean
+from workings.models.layers import in_working_precision, masked_mean
 from workings.models.testbed.batch import Batch
 from workings.models.testbed.cells import Encoded, Encoder, register
 from workings.models.testbed.settings import ComposedSettings
@@ -44,7 +44,9 @@ class WordEncoder(Encoder):
                 word, *numbers = line.split(maxsplit=1) or [""]
                 if word in wanted and len(vector := numbers[0].split() if numbers else []) > 1:
                     if len(vector) != self.settings.embedding:
-                        raise InputError(f"{name} has vectors of {len(vector)} numbers; add --set embedding={len(vector)}.")
+                        raise InputError(
+                            f"{name} has vectors of {len(vector)} numbers; add --set embedding={len(vector)}."
+                        )
                     try:
                         self.embedding.weight[wanted[word]] = torch.tensor([*map(float, vector)])
                     except ValueError:
@@ -87,12 +89,17 @@ class GruEncoder(WordEncoder):
         )
 
     def read(self, embedded: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
-        packed = pack_padded_sequence(embedded, torch.from_numpy(batch.lengths), batch_first=True, enforce_sorted=False)
+        packed = pack_padded_sequence(
+            in_working_precision(embedded), torch.from_numpy(batch.lengths), batch_first=True, enforce_sorted=False
+        )
         packed, last = self.recurrent(packed)
         last = last[0] if isinstance(last, tuple) else last
         summary = last[-1] if self.settings.directions == "forward" else torch.cat([last[-2], last[-1]], -1)
         if self.settings.directions == "summed":
-            packed, summary = packed._replace(data=torch.add(*packed.data.chunk(2, -1))), torch.add(*summary.chunk(2, -1))
+            packed, summary = (
+                packed._replace(data=torch.add(*packed.data.chunk(2, -1))),
+                torch.add(*summary.chunk(2, -1)),
+            )
         return pad_packed_sequence(packed, batch_first=True)[0], summary
 
 
@@ -135,7 +142,9 @@ class ConvolutionEncoder(WordEncoder):
     def __init__(self, settings: ComposedSettings, vocabulary: Vocabulary) -> None:
         super().__init__(settings, vocabulary)
         self.widen = nn.Linear(settings.embedding, settings.hidden)
-        self.layers = nn.ModuleList(GatedConvolution(settings.hidden, settings.dropout, False) for _ in range(settings.n_layers))
+        self.layers = nn.ModuleList(
+            GatedConvolution(settings.hidden, settings.dropout, False) for _ in range(settings.n_layers)
+        )
 
     def read(self, embedded: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
         states = inputs = self.widen(embedded) + positions(embedded.shape[1], self.settings.hidden, embedded.device)

@@ -98,4 +98,5 @@ def find_cell(kind: type, name: str) -> Any:
     installed = entry_points(group=f"workings.{group}")
     if name in installed.names:
         return installed[name].load()
-    raise InputError(f"None of the {group.replace('_', ' ')} is called {name!r}. They are: {', '.join([*_CELLS[group], *sorted(installed.names)])}.")
+    known = ", ".join([*_CELLS[group], *sorted(installed.names)])
+    raise InputError(f"None of the {group.replace('_', ' ')} is called {name!r}. They are: {known}.")

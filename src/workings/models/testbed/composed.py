@@ -54,7 +54,9 @@ class Member(nn.Module):
         super().__init__()
         self.settings = settings
         self.encoder: Encoder = find_cell(Encoder, settings.encoder)(settings, vocabulary)
-        self.graph_layer = find_cell(GraphLayer, settings.graph_layer)(settings, vocabulary) if settings.graph_layer else None
+        self.graph_layer = (
+            find_cell(GraphLayer, settings.graph_layer)(settings, vocabulary) if settings.graph_layer else None
+        )
         self.decoder: Decoder = find_cell(Decoder, settings.decoder)(settings, vocabulary)
         names = ["pretraining"] if settings.pretraining else settings.losses
         self.losses = nn.ModuleDict({name: find_cell(Loss, name)(settings, vocabulary) for name in names})
@@ -93,12 +95,18 @@ class Composed(Network):
             raise InputError("No training row can be learnt from; `workings data audit` says why.")
         language = Counter(one.text.language for one in usable).most_common(1)[0][0]
         words = (word for one in usable for word in one.text.all_words())
-        vocabulary = Vocabulary.collect(language, words, orders.pop(), [one.program for one in usable], settings.min_count)
+        vocabulary = Vocabulary.collect(
+            language, words, orders.pop(), [one.program for one in usable], settings.min_count
+        )
         if any(one.encoder == "bert" for one in settings.of_members()):
             from workings.models.encoders.bert import BertVocabulary
 
             vocabulary.bert = BertVocabulary.fetch(settings.bert, language, [one.text.words.words for one in usable])
-        entries = [Retrieval.entry(vocabulary.encode(one.text.words.words), len(one.text.values), one.program) for one in usable if settings.retrieval]
+        entries = [
+            Retrieval.entry(vocabulary.encode(one.text.words.words), len(one.text.values), one.program)
+            for one in usable
+            if settings.retrieval
+        ]
         network = cls(settings, vocabulary, Retrieval(len(vocabulary.words), entries) if entries else None)
         for cell in network._cells():
             cell.load_pretrained()
@@ -108,9 +116,17 @@ class Composed(Network):
 
     def _take_encoder(self, start: Network) -> None:
         """Other cells depend on the vocabulary, which belongs to the data."""
-        if not (isinstance(start, Composed) and start.settings.encoder == self.settings.encoder == "bert" and start.settings.bert == self.settings.bert):
-            raise InputError("For a composed solver, init takes a run with the same bert encoder, such as a pretraining run.")
-        self.members[0].get_submodule("encoder.bert").load_state_dict(start.members[0].get_submodule("encoder.bert").state_dict())
+        if not (
+            isinstance(start, Composed)
+            and start.settings.encoder == self.settings.encoder == "bert"
+            and start.settings.bert == self.settings.bert
+        ):
+            raise InputError(
+                "For a composed solver, init takes a run with the same bert encoder, such as a pretraining run."
+            )
+        self.members[0].get_submodule("encoder.bert").load_state_dict(
+            start.members[0].get_submodule("encoder.bert").state_dict()
+        )
 
     @classmethod
     def restore(cls, settings: ComposedSettings, folder: Path) -> Self:
@@ -132,7 +148,9 @@ class Composed(Network):
         used = {node.index for node in walk(lesson.program) if isinstance(node, Given)}
         slots = sorted(used) if self.significant and used else list(range(len(lesson.text.values)))
         try:
-            target = self.vocabulary.notation.write(_renumber(lesson.program, {index: slot for slot, index in enumerate(slots)}))
+            target = self.vocabulary.notation.write(
+                _renumber(lesson.program, {index: slot for slot, index in enumerate(slots)})
+            )
             example = make_example(lesson.text, slots, self.settings, self.vocabulary)
         except Rejected:
             return "it or its program is too long, or it needs a rare constant"
@@ -147,7 +165,9 @@ class Composed(Network):
     def loss(self, examples: Sequence[Example]) -> Tensor:
         """The members share no weights, so the sum trains each as if alone."""
         batch = self._batch(examples)
-        return torch.stack([member(batch) for member in self.members]).sum() + (self.significant.loss(batch) if self.significant else 0)
+        return torch.stack([member(batch) for member in self.members]).sum() + (
+            self.significant.loss(batch) if self.significant else 0
+        )
 
     def _slots(self, texts: Sequence[Text]) -> list[list[int]]:
         everything = [list(range(len(text.values))) for text in texts]
@@ -168,7 +188,9 @@ class Composed(Network):
             for candidates, example, beam in zip(found, examples, beams, strict=True):
                 for tokens, probability in beam:
                     with suppress(Rejected):  # infix can give a function too few arguments
-                        candidates.append(Candidate(_renumber(notation.read(tokens), example.slots), probability / len(self.members)))
+                        candidates.append(
+                            Candidate(_renumber(notation.read(tokens), example.slots), probability / len(self.members))
+                        )
         return [sorted(candidates, key=lambda candidate: -candidate.probability) for candidates in found]
 
     @torch.no_grad()
@@ -189,7 +211,10 @@ class Composed(Network):
                 proposals[place] = proposals[place]._replace(candidates=candidates)
         if not self.retrieval:
             return proposals, {}
-        words, counts = [self.vocabulary.encode(text.words.words) for text in texts], [len(text.values) for text in texts]
+        words, counts = (
+            [self.vocabulary.encode(text.words.words) for text in texts],
+            [len(text.values) for text in texts],
+        )
         return proposals, dict(zip(readable, self.retrieval.nearest(words, counts), strict=True))
 
     def propose(self, problems: Sequence[Problem]) -> list[Proposal]:
@@ -210,7 +235,10 @@ class Composed(Network):
                 return is_right(evaluate(program, problems[place].values), rows[place].answers or (), problems[place])
             return False
 
-        gains = [solves(template, place) - any(solves(one.program, place) for one in proposals[place].candidates[:1]) for place, (template, _) in nearest.items()]
+        gains = [
+            solves(template, place) - any(solves(one.program, place) for one in proposals[place].candidates[:1])
+            for place, (template, _) in nearest.items()
+        ]
         self.retrieval.tune([similarity for _, similarity in nearest.values()], gains)
 
     def proposer(self) -> Self:

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from workings.models.layers import in_working_precision
 from workings.models.testbed.batch import Batch
 from workings.program import Node, parse_prefix, prefix
 
@@ -26,12 +27,18 @@ class SignificantNumbers(nn.Module):
         self.score = nn.Linear(_UNITS, 1)
 
     def forward(self, windows: Tensor) -> Tensor:
-        return self.score(self.lstm(self.embedding(windows))[0][:, -1])[:, 0].float()
+        return self.score(self.lstm(in_working_precision(self.embedding(windows)))[0][:, -1])[:, 0].float()
 
     def loss(self, batch: Batch) -> Tensor:
         windows = [example.windows for example in batch.examples if example.windows is not None]
-        used = [float(index in example.slots) for example, own in zip(batch.examples, windows, strict=True) for index in range(len(own))]
-        return functional.binary_cross_entropy_with_logits(self(batch.tensor(np.concatenate(windows))), batch.tensor(np.float32(used)))
+        used = [
+            float(index in example.slots)
+            for example, own in zip(batch.examples, windows, strict=True)
+            for index in range(len(own))
+        ]
+        return functional.binary_cross_entropy_with_logits(
+            self(batch.tensor(np.concatenate(windows))), batch.tensor(np.array(used, np.float32))
+        )
 
 
 class Retrieval(nn.Module):
@@ -46,7 +53,10 @@ class Retrieval(nn.Module):
         self.register_buffer("threshold", torch.tensor(2.0))  # above any similarity, until it is tuned
         holding = np.bincount([word for words, _, _ in problems for word in set(words)], minlength=n_words)
         self.rarity = np.log(len(problems) / (1 + holding)).clip(min=0).astype(np.float32)
-        blocks = [self._vectors([one[0] for one in problems[start : start + _AT_ONCE]]) for start in range(0, len(problems), _AT_ONCE)]
+        blocks = [
+            self._vectors([one[0] for one in problems[start : start + _AT_ONCE]])
+            for start in range(0, len(problems), _AT_ONCE)
+        ]
         self.squares = torch.cat([block.square().sum(1) for block in blocks])
         self.index = torch.cat([block.to_sparse() for block in blocks]).coalesce()
         self.counts = torch.tensor([count for _, count, _ in problems])
@@ -63,7 +73,10 @@ class Retrieval(nn.Module):
             shared = (self.index @ vectors.T).T
             similar = shared / (vectors.square().sum(1, keepdim=True) + self.squares - shared).clamp(min=1e-9)
             best = (similar * (torch.tensor(counts[start : start + _AT_ONCE])[:, None] == self.counts)).max(1)
-            found += [(parse_prefix(self.problems[place][2]), value) for place, value in zip(best.indices.tolist(), best.values.tolist(), strict=True)]
+            found += [
+                (parse_prefix(self.problems[place][2]), value)
+                for place, value in zip(best.indices.tolist(), best.values.tolist(), strict=True)
+            ]
         return found
 
     def tune(self, similarities: Sequence[float], gains: Sequence[int]) -> None:

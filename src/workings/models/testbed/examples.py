@@ -7,7 +7,7 @@ import numpy as np
 
 from workings.models.testbed.batch import Example
 from workings.models.testbed.graphs import NEED_A_PARSE, Edges, build_graphs
-from workings.models.testbed.parsing import MODELS, parse_all
+from workings.models.testbed.parsing import MODELS, Parse, parse_all
 from workings.models.testbed.settings import ComposedSettings
 from workings.models.testbed.vocabulary import PADDING, SLOTS, Vocabulary
 from workings.models.testbed.words import NUMBER, RELATION_END, RELATION_START, Words
@@ -34,16 +34,22 @@ class Text(NamedTuple):
         return ("too_many_pieces", len(self.words.words), MAX_WORDS) if len(self.words.words) > MAX_WORDS else None
 
     def all_words(self) -> list[str]:
-        return [*self.words.words, *self.labels, *(word for one in self.words.relations for word in one if isinstance(word, str))]
+        return [
+            *self.words.words,
+            *self.labels,
+            *(word for one in self.words.relations for word in one if isinstance(word, str)),
+        ]
 
 
 def with_graphs(texts: Sequence[Text], settings: ComposedSettings, keep: bool) -> list[Text]:
-    parses = {}
+    parses: dict[int, Parse] = {}
     for language in {text.language for text in texts} if NEED_A_PARSE & set(settings.graphs) else ():
         own = [place for place, text in enumerate(texts) if text.language == language]
         sentences = [texts[place].words.words for place in own]
         parses |= dict(zip(own, parse_all(settings.parser or MODELS[language], sentences, keep), strict=True))
-    graphs = (build_graphs(settings.graphs, text.words, text.values, parses.get(place)) for place, text in enumerate(texts))
+    graphs = (
+        build_graphs(settings.graphs, text.words, text.values, parses.get(place)) for place, text in enumerate(texts)
+    )
     return [text._replace(edges=edges, labels=labels) for text, (edges, labels) in zip(texts, graphs, strict=True)]
 
 
@@ -60,7 +66,11 @@ def make_example(text: Text, slots: list[int], settings: ComposedSettings, vocab
         words[text.words.places[index]] = name
     for relation in text.words.relations:
         spans.append((len(words), len(words) + len(relation) + 1))
-        words += [RELATION_START, *(names.get(word, NUMBER) if isinstance(word, int) else word for word in relation), RELATION_END]
+        words += [
+            RELATION_START,
+            *(names.get(word, NUMBER) if isinstance(word, int) else word for word in relation),
+            RELATION_END,
+        ]
     kin = [text.equals[index] for index in slots]
 
     def array(values: Sequence) -> np.ndarray:

@@ -59,7 +59,9 @@ def _quantity_cell(text: _Text) -> Edges:
     # The same word elsewhere, above all in the question, joins the cell.
     listed = {text.words.words[word] for _, word in edges}
     alike = [place for place, word in enumerate(text.words.words) if word in listed]
-    return _both_ways(edges + [pair for pair in combinations(alike, 2) if len({text.words.words[word] for word in pair}) == 1])
+    return _both_ways(
+        edges + [pair for pair in combinations(alike, 2) if len({text.words.words[word] for word in pair}) == 1]
+    )
 
 
 def _dependency(text: _Text) -> Edges:
@@ -90,7 +92,9 @@ _BUILDERS: dict[str, Callable[[_Text], Edges]] = {
 }
 
 
-def build_graphs(names: Sequence[str], words: Words, values: Sequence[Value], parse: Parse | None) -> tuple[list[Edges], list[str]]:
+def build_graphs(
+    names: Sequence[str], words: Words, values: Sequence[Value], parse: Parse | None
+) -> tuple[list[Edges], list[str]]:
     """The edges of each graph, and the labels of the nodes that they add after the words."""
     text = _Text(words, values, parse or Parse([], [], []), [])
     return [_BUILDERS[name](text) for name in names], text.labels

@@ -35,7 +35,12 @@ class Lesson(NamedTuple):
 
 def read_text(problem: Problem, with_relations: bool) -> Text:
     measures = problem.measures
-    return Text(problem.language or "en", read_words(problem, with_relations), list(problem.values), [*map(measures.index, measures)])
+    return Text(
+        problem.language or "en",
+        read_words(problem, with_relations),
+        list(problem.values),
+        [*map(measures.index, measures)],
+    )
 
 
 def _as_json(row: Row, settings: ComposedSettings) -> list[Any] | str:
@@ -47,13 +52,22 @@ def _as_json(row: Row, settings: ComposedSettings) -> list[Any] | str:
         program = target(row, problem, settings.formulas)
     except Rejected:
         return "its equation is missing, unreadable or wrong"
-    return [text.language, text.words, [*map(str, text.values)], text.equals, " ".join(prefix(program)), (row.answers or [0])[0]]
+    return [
+        text.language,
+        text.words,
+        [*map(str, text.values)],
+        text.equals,
+        " ".join(prefix(program)),
+        (row.answers or [0])[0],
+    ]
 
 
 def _stored(rows: Sequence[Row], settings: ComposedSettings) -> list[list[Any] | str]:
     if len(rows) < _WORTH_CACHING:
         return [_as_json(row, settings) for row in rows]
-    digest = hashlib.sha256(ascii([settings.relations, settings.formulas, [(row.text, row.equation, row.answers) for row in rows]]).encode())
+    digest = hashlib.sha256(
+        ascii([settings.relations, settings.formulas, [(row.text, row.equation, row.answers) for row in rows]]).encode()
+    )
     for source in sorted(path for pattern in _READERS for path in Path(workings.__file__).parent.glob(pattern)):
         digest.update(source.read_bytes())
     folder = Path(pooch.os_cache("workings"), "lessons")
@@ -68,9 +82,21 @@ def _stored(rows: Sequence[Row], settings: ComposedSettings) -> list[list[Any] |
 
 def lessons(rows: Sequence[Row], settings: ComposedSettings) -> list[Lesson | str]:
     """A lesson for each row, or the reason why it cannot be learnt from."""
-    stored, fraction, parse = _stored(rows, settings), cache(Fraction), cache(lambda written: parse_prefix(written.split()))
+    stored, fraction, parse = (
+        _stored(rows, settings),
+        cache(Fraction),
+        cache(lambda written: parse_prefix(written.split())),
+    )
     usable = [one for one in stored if not isinstance(one, str)]
-    texts = [Text(language, Words(*words), [*map(fraction, values)], equals) for language, words, values, equals, *_ in usable]
+    texts = [
+        Text(language, Words(*words), [*map(fraction, values)], equals)
+        for language, words, values, equals, *_ in usable
+    ]
     programs = [parse(one[-2]) for one in usable]
-    made = map(Lesson, with_graphs(texts, settings, keep=True), normalised(programs) if settings.normalise else programs, (one[-1] for one in usable))
+    made = map(
+        Lesson,
+        with_graphs(texts, settings, keep=True),
+        normalised(programs) if settings.normalise else programs,
+        (one[-1] for one in usable),
+    )
     return [one if isinstance(one, str) else next(made) for one in stored]

@@ -70,4 +70,6 @@ class NumberFilling(Loss):
         scores = (queries @ batch.at_quantities(encoded.states).transpose(1, 2)).float() * queries.shape[-1] ** -0.5
         whose = batch.tensor(owners)
         scores = (scores + batch.quantity_bias[:, None]).log_softmax(-1)[whose, batch.tensor(steps)]
-        return batch.token_loss(functional.pad(scores, (batch.n_fixed, 0), value=HIDDEN), whose, batch.tensor(targets[owners, steps]))
+        return batch.token_loss(
+            functional.pad(scores, (batch.n_fixed, 0), value=HIDDEN), whose, batch.tensor(targets[owners, steps])
+        )

@@ -6,7 +6,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from workings.program import FUNCTIONS, Given, Node, Rejected, infix, parse, parse_postfix, parse_prefix, postfix, prefix
+from workings.program import (
+    FUNCTIONS,
+    Given,
+    Node,
+    Rejected,
+    infix,
+    parse,
+    parse_postfix,
+    parse_prefix,
+    postfix,
+    prefix,
+)
 from workings.program.printers import token
 from workings.solving.beam import Grammar
 from workings.solving.notation import END, MAX_LENGTH, MAX_QUANTITIES

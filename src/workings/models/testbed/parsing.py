@@ -67,5 +67,7 @@ def parse_all(name: str, sentences: Sequence[list[str]], keep: bool) -> list[Par
         found = {key: store.execute("SELECT parse FROM parses WHERE key = ?", (key,)).fetchone() for key in keys}
         missing = {key: words for key, words in zip(keys, sentences, strict=True) if not found[key]}
         made = dict(zip(missing, _parse(name, list(missing.values())), strict=True))
-        store.executemany("INSERT OR REPLACE INTO parses VALUES (?, ?)", [(key, json.dumps(one)) for key, one in made.items()])
+        store.executemany(
+            "INSERT OR REPLACE INTO parses VALUES (?, ?)", [(key, json.dumps(one)) for key, one in made.items()]
+        )
     return [made.get(key) or Parse(*json.loads(found[key][0])) for key in keys]

@@ -45,9 +45,14 @@ class Pretraining(Loss):
         super().__init__(settings, vocabulary)
         width, config = settings.hidden, vocabulary.bert.config
         self.heads = nn.ModuleDict(
-            {name: two_layers(width * (1 + (name in ("operator", "distance"))), width, n) for name, n in _CLASSES.items()}
+            {
+                name: two_layers(width * (1 + (name in ("operator", "distance"))), width, n)
+                for name, n in _CLASSES.items()
+            }
         )
-        self.to_pieces = two_layers(config.hidden_size, config.hidden_size, getattr(config, "embedding_size", config.hidden_size))
+        self.to_pieces = two_layers(
+            config.hidden_size, config.hidden_size, getattr(config, "embedding_size", config.hidden_size)
+        )
 
     def _masked_words(self, batch: Batch, encoder: Any) -> Tensor:
         numbers, words = encoder.pieces(batch)
@@ -58,12 +63,22 @@ class Pretraining(Loss):
 
     def objectives(self, batch: Batch, encoded: Encoded, member: Any) -> dict[str, Tensor]:
         examples, at_quantities = batch.examples, batch.at_quantities(encoded.states)
-        numbers = [(row, slot, value, example.answer) for row, example in enumerate(examples) for slot, value in enumerate(example.values)]
-        twos = [(row, *pair) for row, example in enumerate(examples) for pair in pairs(self.vocabulary.notation.read(example.target))]
+        numbers = [
+            (row, slot, value, example.answer)
+            for row, example in enumerate(examples)
+            for slot, value in enumerate(example.values)
+        ]
+        twos = [
+            (row, *pair)
+            for row, example in enumerate(examples)
+            for pair in pairs(self.vocabulary.notation.read(example.target.tolist()))
+        ]
         siblings = [pair for pair in twos if pair[4] is not None]
 
         def states(items: list, *columns: int) -> Tensor:
-            rows, *slots = (batch.tensor(np.array([item[column] for item in items], np.int64)) for column in (0, *columns))
+            rows, *slots = (
+                batch.tensor(np.array([item[column] for item in items], np.int64)) for column in (0, *columns)
+            )
             return torch.cat([at_quantities[rows, slot] for slot in slots], -1)
 
         each = states(numbers, 1)
@@ -81,7 +96,11 @@ class Pretraining(Loss):
             if labels:
                 scores, wanted = self.heads[name](inputs).float(), batch.tensor(np.array(labels, np.int64))
                 is_amount = _CLASSES[name] == 1
-                losses[name] = functional.mse_loss(scores[:, 0], wanted.float()) if is_amount else functional.cross_entropy(scores, wanted)
+                losses[name] = (
+                    functional.mse_loss(scores[:, 0], wanted.float())
+                    if is_amount
+                    else functional.cross_entropy(scores, wanted)
+                )
         return losses
 
     def forward(self, batch: Batch, encoded: Encoded, member: Any) -> Tensor:

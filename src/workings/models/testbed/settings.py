@@ -47,7 +47,7 @@ class ComposedSettings(Settings):
     beam: int = Field(5, gt=0, le=100)
 
     def of_members(self) -> list["ComposedSettings"]:
-        shared = self.model_dump() | {"members": []}
+        shared: dict[str, Any] = self.model_dump() | {"members": []}
         return [ComposedSettings(**shared | changes) for changes in self.members] or [self]
 
     @model_validator(mode="after")

@@ -34,6 +34,8 @@ def normalised(programs: Sequence[Node]) -> list[Node]:
             ordered[program] = meanings[program] = canonical(program)
             if not is_call(program, "=", ";"):
                 meanings[program] = evaluate(program, _PROBES).answers
-    by_length = sorted(ordered, key=lambda program: (len(prefix(ordered[program])), prefix(ordered[program])), reverse=True)
+    by_length = sorted(
+        ordered, key=lambda program: (len(prefix(ordered[program])), prefix(ordered[program])), reverse=True
+    )
     shortest = {meanings[program]: ordered[program] for program in by_length}
     return [shortest[meanings[program]] for program in programs]

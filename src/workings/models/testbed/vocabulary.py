@@ -27,7 +27,9 @@ class Vocabulary:
         self._numbers = {word: number for number, word in enumerate(words)}
 
     @staticmethod
-    def collect(language: str, words: Iterable[str], order: str, programs: Sequence[Node], min_count: int) -> "Vocabulary":
+    def collect(
+        language: str, words: Iterable[str], order: str, programs: Sequence[Node], min_count: int
+    ) -> "Vocabulary":
         """Words and constants need `min_count` occurrences."""
         common = [word for word, count in sorted(Counter(words).items()) if count >= min_count and word not in _SPECIAL]
         constants = Counter(token(node) for program in programs for node in walk(program) if isinstance(node, Constant))

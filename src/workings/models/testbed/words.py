@@ -38,7 +38,7 @@ def _tag(kind: str | None) -> int:
 
 def read_words(problem: Problem, with_relations: bool = False) -> Words:
     """In electricity, every name of a kind of quantity becomes the same word: that is Seq2FT's standardisation."""
-    words, tags, position = [], [], 0
+    words, tags, position = list[str](), list[int](), 0
     for name in [*(quantity_names().finditer(problem.masked) if problem.topic == "electricity" else ()), None]:
         words += _segment(problem.masked[position : name.start() if name else None], problem.language)
         tags += [0] * (len(words) - len(tags))

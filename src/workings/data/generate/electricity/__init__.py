@@ -18,11 +18,15 @@ _SHAPES = [*SHAPES, *APPLIANCES, *APPLIANCES, *["series-2", "parallel-2"] * 3]
 def generate_circuit(random: Random, held_out: bool = False) -> Row:
     """Held-out problems have voices that no others have, and two more shapes."""
     voice = random.choice([one for place, one in enumerate(voices(), 1) if (place % _HELD_OUT_VOICES == 0) == held_out])
-    return sample_circuit(random.choice([one for one in _SHAPES if held_out or one not in HELD_OUT_SHAPES]), voice, random)
+    return sample_circuit(
+        random.choice([one for one in _SHAPES if held_out or one not in HELD_OUT_SHAPES]), voice, random
+    )
 
 
 def generate_electrical_story(random: Random, held_out: bool = False) -> Row:
-    families = [one for place, one in enumerate(electrical_families(), 1) if (place % _HELD_OUT_FAMILIES == 0) == held_out]
+    families = [
+        one for place, one in enumerate(electrical_families(), 1) if (place % _HELD_OUT_FAMILIES == 0) == held_out
+    ]
     while True:
         with suppress(Rejected):  # a wording that the reader cannot tie to its formula
             return sample_family(random.choice(families), random)

@@ -4,7 +4,14 @@ from fractions import Fraction
 from math import isclose
 from random import Random
 
-from workings.data.generate.electricity.scenes import APPLIANCES, SHAPES, WATER_DENSITY, WATER_HEAT, Scene, circuit_scene
+from workings.data.generate.electricity.scenes import (
+    APPLIANCES,
+    SHAPES,
+    WATER_DENSITY,
+    WATER_HEAT,
+    Scene,
+    circuit_scene,
+)
 from workings.data.generate.electricity.wording import Sentence, Voice, Wording, kind_of_role, slots, units_for
 from workings.data.rows import Row
 from workings.physics.chaining import Known, chain
@@ -28,7 +35,9 @@ def _leaf(variable: Variable, value: Fraction, cost: float = 0) -> Known:
 def _derive(scene: Scene, given: list[Sentence], by_volume: bool) -> dict[Variable, Known]:
     unsaid = {Variable("c"): WATER_HEAT, Variable("rho"): WATER_DENSITY} if scene.shape == "kettle" else {}
     known = {variable: _leaf(variable, value, 1) for variable, value in unsaid.items()}
-    known |= {variable: _leaf(variable, scene.truth[variable]) for one in given for variable in slots(one, by_volume).values()}
+    known |= {
+        variable: _leaf(variable, scene.truth[variable]) for one in given for variable in slots(one, by_volume).values()
+    }
     return chain(known, scene.links)
 
 

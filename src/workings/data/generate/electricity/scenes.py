@@ -53,13 +53,17 @@ def is_tidy(value: Fraction) -> bool:
     return value > 0 and Fraction(f"{float(value):.3g}") == value
 
 
-def _state(part: int, volts: Fraction, amperes: Fraction, seconds: Fraction, ohms: Fraction) -> dict[Variable, Fraction]:
+def _state(
+    part: int, volts: Fraction, amperes: Fraction, seconds: Fraction, ohms: Fraction
+) -> dict[Variable, Fraction]:
     values = {"U": volts, "I": amperes, "R": ohms, "P": volts * amperes, "W": volts * amperes * seconds}
     values |= {"Q": amperes**2 * ohms * seconds, "q": amperes * seconds}
     return {Variable(role, part): value for role, value in values.items()} | {Variable("t"): seconds}
 
 
-def _load(volts: Fraction, ohms: Fraction, seconds: Fraction, back_emf: Fraction = Fraction(0)) -> dict[Variable, Fraction]:
+def _load(
+    volts: Fraction, ohms: Fraction, seconds: Fraction, back_emf: Fraction = Fraction(0)
+) -> dict[Variable, Fraction]:
     amperes = drops({0: Resistor(SOURCE, GROUND, ohms)}, volts - back_emf)[0] / ohms
     return _state(0, volts, amperes, seconds, ohms)
 
@@ -79,7 +83,9 @@ def circuit_scene(random: Random, shape: str) -> Scene:
     wiring = list(_wire(circuit, SOURCE, GROUND, count()))
     while True:
         ohms = random.sample(_OHMS, len(wiring))
-        resistors = {part: Resistor(start, end, one * scale) for (part, start, end), one in zip(wiring, ohms, strict=True)}
+        resistors = {
+            part: Resistor(start, end, one * scale) for (part, start, end), one in zip(wiring, ohms, strict=True)
+        }
         per_volt = drops(resistors, Fraction(1))
         currents = {part: drop / resistors[part].ohms for part, drop in per_volt.items()}
         if fitting := [volts for volts in _VOLTS if all(is_tidy(volts * current) for current in currents.values())]:
@@ -89,10 +95,14 @@ def circuit_scene(random: Random, shape: str) -> Scene:
     truth = _state(0, volts, total, seconds, volts / total)
     for part, resistor in resistors.items():
         truth |= _state(part, volts * per_volt[part], volts * currents[part], seconds, resistor.ohms)
-    links = [link for part in parts_of(circuit) for section in ("load", "resistive") for link in links_of_part(section, part)]
+    links = [
+        link for part in parts_of(circuit) for section in ("load", "resistive") for link in links_of_part(section, part)
+    ]
     links += [link for joint in joints(circuit) for link in links_of_joint(*joint)]
     statable = [("R_part", part) for part in resistors] * 4 + [("U_total", 0)] * 4 + [("t", 0)] * 3
-    statable += [(f"{role}_part", part) for role in "UIP" for part in resistors] + [(f"{role}_total", 0) for role in "IRP"]
+    statable += [(f"{role}_part", part) for role in "UIP" for part in resistors] + [
+        (f"{role}_total", 0) for role in "IRP"
+    ]
     askable = [Variable(role, part) for role in "UUIIRRPPWQ" for part in (0, *resistors)]
     scene = Scene(shape, "conductors", truth, links, statable, askable, circuit=circuit)
     if scale == 1 and random.random() < 0.25:
@@ -115,7 +125,9 @@ def _links(*sections: str) -> list[Link]:
 def _conductor(random: Random) -> Scene:
     ohms = random.choice(_OHMS) * random.choice([1, 1, 1, 10, 1000])
     truth = _load(random.choice(_VOLTS), ohms, random.choice(_SECONDS))
-    return Scene("conductor", "conductors", truth, _links("resistive"), _single(*"UUIIRRPWQqtt"), [*map(Variable, "UIRPWQ")])
+    return Scene(
+        "conductor", "conductors", truth, _links("resistive"), _single(*"UUIIRRPWQqtt"), [*map(Variable, "UIRPWQ")]
+    )
 
 
 def _rated(random: Random, share: Fraction = Fraction(1), lowest: int = 0) -> dict[Variable, Fraction]:
@@ -127,13 +139,23 @@ def _rated(random: Random, share: Fraction = Fraction(1), lowest: int = 0) -> di
 
 def _appliance(random: Random) -> Scene:
     always = _single("rating", "normal")
-    return Scene("appliance", "appliances", _rated(random), _links("resistive", "normal"), _single("t"), [*map(Variable, "IRWQ")], always)
+    return Scene(
+        "appliance",
+        "appliances",
+        _rated(random),
+        _links("resistive", "normal"),
+        _single("t"),
+        [*map(Variable, "IRWQ")],
+        always,
+    )
 
 
 def _off_its_rating(random: Random) -> Scene:
     truth = _rated(random, random.choice(_numbers("1/2 3/4 4/5 9/10 10/11 11/12 2/3")))
     askable = [*map(Variable, "UIPPPWQ")]
-    return Scene("off-rating", "appliances", truth, _links("resistive"), _single(*"UUUIPtt"), askable, _single("rating"))
+    return Scene(
+        "off-rating", "appliances", truth, _links("resistive"), _single(*"UUUIPtt"), askable, _single("rating")
+    )
 
 
 def _kettle(random: Random) -> Scene:
@@ -151,17 +173,24 @@ def _kettle(random: Random) -> Scene:
 
 def _metered(random: Random) -> Scene:
     volts, watts = Fraction(220), random.choice(_WATTS)
-    per_kwh, seconds = random.choice(_numbers("600 1200 1500 1600 1800 2500 3000 3200 3600")), random.choice(_SECONDS[6:16])
+    per_kwh, seconds = (
+        random.choice(_numbers("600 1200 1500 1600 1800 2500 3000 3200 3600")),
+        random.choice(_SECONDS[6:16]),
+    )
     truth = _load(volts, volts**2 / watts, seconds)
     truth |= {Variable("N"): per_kwh / 3_600_000, Variable("n"): truth[Variable("W")] * per_kwh / 3_600_000}
-    return Scene("meter", "appliances", truth, _links("resistive"), _single(*"ttU"), [*map(Variable, "WPPIR")], _single("meter"))
+    return Scene(
+        "meter", "appliances", truth, _links("resistive"), _single(*"ttU"), [*map(Variable, "WPPIR")], _single("meter")
+    )
 
 
 def _motor(random: Random) -> Scene:
     volts, amperes = random.choice(_VOLTS[7:]), random.choice(_numbers("0.2 0.4 0.5 1 1.5 2 2.5 4 5 10"))
     ohms = random.choice([ohms / 10 for ohms in _OHMS if ohms / 10 * amperes < volts / 2] or [Fraction(1, 10)])
     truth = _load(volts, ohms, random.choice(_SECONDS), volts - amperes * ohms)
-    return Scene("motor", "motors", truth, _links("motor"), _single(*"UUIIPtt"), [*map(Variable, "WQQPI")], _single("coil"))
+    return Scene(
+        "motor", "motors", truth, _links("motor"), _single(*"UUIIPtt"), [*map(Variable, "WQQPI")], _single("coil")
+    )
 
 
 APPLIANCES: dict[str, Callable[[Random], Scene]] = {

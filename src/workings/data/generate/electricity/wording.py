@@ -88,12 +88,14 @@ class Wording:
         if power >= 3 and variable.role in ("c", "W", "Q") and is_tidy(size) and self.random.random() < 0.7:
             digits = f"{number(size / 10**power)}{self.random.choice('×*')}10^{power}"
         is_a_word = spelt.isascii() and len(spelt) > 3 and spelt.replace("-", "").replace(" ", "").isalpha()
-        return digits + (" " if is_a_word else self.gap) + (spelt.removesuffix("s") if is_a_word and size == 1 else spelt)
+        return (
+            digits + (" " if is_a_word else self.gap) + (spelt.removesuffix("s") if is_a_word and size == 1 else spelt)
+        )
 
     def _say(self, template: str, **filled: object) -> str:
         sentence = choose(template, self.random).format(thing=self.thing, **filled)
         if self.language == "en":
-            sentence = re.sub(r"\b([Aa]) (?=[aeiou]|8|1[18]\b)", r"\1n ", sentence)
+            sentence = re.sub(r"(?<!\d )(?<!in )\b([Aa]) (?=[aeiou]|8|1[18]\b)", r"\1n ", sentence)
             return sentence if re.match(r"[a-z]\w? ?=", sentence) else sentence[0].upper() + sentence[1:]
         return sentence
 
@@ -108,20 +110,30 @@ class Wording:
         pair = next((member for member in circuit.members if isinstance(member, Group)), None)
         if not pair and all(("R_part", part) in given for part in parts) and self.random.random() < 0.5:
             values = {part: self._value(Variable("R", part), in_symbols=True) for part in parts}
-            first, self.names = ({part: choose(self.words[key], self.random).format(x=values[part]) for part in parts} for key in ("new_by_value", "by_value"))
+            first, self.names = (
+                {part: choose(self.words[key], self.random).format(x=values[part]) for part in parts}
+                for key in ("new_by_value", "by_value")
+            )
             given[:] = [sentence for sentence in given if sentence[0] != "R_part"]
         else:
             forms = {key: choose(self.words[key], self.random) for key in ("resistor", "lamp")}
-            first = self.names = {part: forms["lamp" if part == self.scene.lamp else "resistor"].format(n=part) for part in parts}
+            first = self.names = {
+                part: forms["lamp" if part == self.scene.lamp else "resistor"].format(n=part) for part in parts
+            }
         self.relations += connection_relations(circuit)
         template = self.words["circuit"][circuit.connection + ("_with_pair" if pair else "")]
-        return self._say(template, parts=self._listed(circuit.members, first), pair=pair and self._listed(pair.members, first))
+        return self._say(
+            template, parts=self._listed(circuit.members, first), pair=pair and self._listed(pair.members, first)
+        )
 
     def text(self, given: list[Sentence], asked: Variable) -> str:
         circuit, given = self.scene.circuit, list(given)
         sentences = [self._circuit(circuit, given) if circuit else self._say(self.words["opening"])]
         for key, part in given:
-            values = {slot: self._value(variable, key.startswith("rating")) for slot, variable in slots((key, part), self.by_volume).items()}
+            values = {
+                slot: self._value(variable, key.startswith("rating"))
+                for slot, variable in slots((key, part), self.by_volume).items()
+            }
             sentences.append(self._say(self.words["given"][key], part=self.names.get(part), **values))
         key = asked.role + ("" if not circuit else "_part" if asked.part else "_total")
         sentences.append(self._say(self.words["ask"][key], part=self.names.get(asked.part)))

@@ -16,6 +16,7 @@ ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 EXTRAS = {"test": "[dev]", "train": "[train]", "export": "[train]", "serve": "[web]"}
+EXTRAS |= {"study": "[cluster]", "report": "[cluster]"}
 
 
 def install(extra: str) -> None:

@@ -49,6 +49,7 @@ ENCODERS += [
     {"graph_layer": "gcn", "graphs": ["quantity_cell", "comparison", "word_order"]},
     {"graph_layer": "sage", "graphs": ["dependency", "constituency"], "encoder": "bert"},
     {"graph_layer": "gat", "graphs": ["constituency"], "encoder": "transformer"},
+    {"graph_layer": "mixed", "graphs": ["comparison", "constituency"]},
     {"relations": True, "formulas": True, "theorem_graph": True},
 ]
 

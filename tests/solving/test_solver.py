@@ -97,10 +97,14 @@ def test_one_answer_does_not_settle_two_questions():
 
 
 def test_each_part_gets_its_own_answer_and_steps_are_numbered_through():
-    solution = solved("A pen is $3 and a box is $4. (a) What do 5 sets cost? (b) What do 6 sets cost?", "(n1 + n2) * n3")
+    solution = solved(
+        "A pen is $3 and a box is $4. (a) What do 5 sets cost? (b) What do 6 sets cost?", "(n1 + n2) * n3"
+    )
     assert [answer.value for answer in solution.answers] == [35, 42]
     assert solution.program == "find((n1 + n2) * n3); find((n1 + n2) * n4)"
-    assert [step.text[:3] for step in solution.steps] == ["(a)", "Mul", "(b)", "Mul"] and "(step 3)" in solution.steps[3].text
+    assert [step.text[:3] for step in solution.steps] == ["(a)", "Mul", "(b)", "Mul"] and "(step 3)" in solution.steps[
+        3
+    ].text
 
 
 def test_a_problem_about_a_negative_number_does_not_get_the_positive_root():

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from workings.cli import check, data, serve, solve, train
+from workings.cli import check, data, serve, solve, study, train
 from workings.errors import InputError
 
 app = typer.Typer(
@@ -23,6 +23,8 @@ app.command()(serve.serve)
 app.command()(train.train)
 app.command()(train.evaluate)
 app.command()(train.export)
+app.command()(study.study)
+app.command()(study.report)
 app.add_typer(data.app, name="data")
 
 

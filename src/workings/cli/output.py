@@ -16,6 +16,8 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, one object a l
 
 
 def _cell(value: object) -> str:
+    if isinstance(value, Mapping):
+        return "\n".join(f"{name} {share:.0%}" for name, share in value.items())
     return f"{value:.4g}" if isinstance(value, float) else "" if value is None else str(value)
 
 

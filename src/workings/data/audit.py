@@ -7,8 +7,9 @@ from typing import Any
 
 from workings.data.accuracy import agrees
 from workings.data.align import align
+from workings.data.characteristics import LEVELS, characterise, is_operator
 from workings.data.rows import Parts, Row
-from workings.program import FUNCTIONS, Call, Constant, Node, Rejected, evaluate, number, parse
+from workings.program import Constant, Node, Rejected, evaluate, number, parse
 from workings.program.tree import is_call, walk
 from workings.solving.constants import CONSTANTS
 from workings.text import Problem, read
@@ -72,6 +73,11 @@ def audit(parts: Parts) -> dict[str, Any]:
     return {"counts": counts, "overlap": overlap, "faults": faults}
 
 
+def _shares(labels: list[str | None], levels: list[str]) -> dict[str, float]:
+    known = [label for label in labels if label]
+    return {level: round(known.count(level) / (len(known) or 1), 3) for level in levels}
+
+
 def _describe(rows: list[Row]) -> dict[str, Any]:
     problems = [read(row.text) for row in rows]
     programs: list[list[Node]] = []
@@ -80,9 +86,8 @@ def _describe(rows: list[Row]) -> dict[str, Any]:
             programs.append(list(walk(align(row, problem))))
         except Rejected:
             continue
-    operations = [
-        sum(isinstance(node, Call) and bool(FUNCTIONS[node.function].apply) for node in nodes) for nodes in programs
-    ]
+    operations = [sum(map(is_operator, nodes)) for nodes in programs]
+    labels = [characterise(row, problem) for row, problem in zip(rows, problems, strict=True)]
     return {
         "rows": len(rows),
         "chinese": sum(problem.language == "zh" for problem in problems),
@@ -91,6 +96,7 @@ def _describe(rows: list[Row]) -> dict[str, Any]:
         "with_program": len(programs),
         "mean_operations": round(fmean(operations or [0]), 2),
         "with_unknowns": sum(any(is_call(node, "=") for node in nodes) for nodes in programs),
+        **{key: _shares([label[key] for label in labels], LEVELS[key]) for key in "LHCS"},
     }
 
 

@@ -1,5 +1,6 @@
 """A dataset's rows, and the JSON Lines files in which users keep their own."""
 
+import hashlib
 import re
 import zlib
 from collections.abc import Iterable, Mapping
@@ -85,6 +86,13 @@ def write_rows(path: Path, rows: Iterable[Row]) -> None:
         for row in rows:
             fields = {"id": row.id, "text": row.text, "equation": row.equation, "answer": row.answers or None}
             file.write(json_line(fields | {"source": row.source, "weight": row.weight, **row.labels}))
+
+
+def digest_of(rows: Iterable[Row]) -> str:
+    digest = hashlib.sha256()
+    for row in rows:
+        digest.update(ascii((row.text, row.equation, row.answers, float(row.weight))).encode())
+    return digest.hexdigest()
 
 
 def with_validation(parts: Parts) -> Parts:

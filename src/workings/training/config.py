@@ -84,6 +84,10 @@ def _with_defaults(values: Mapping[str, Any]) -> dict[str, Any]:
     return {key: value for layer in layers for key, value in layer.items() if key not in _NOT_SETTINGS}
 
 
+def describe_faults(error: ValidationError) -> str:
+    return "; ".join(": ".join([*map(str, fault["loc"]), fault["msg"]]) for fault in error.errors())
+
+
 def make_config(given: Mapping[str, Any]) -> Config:
     """From one flat table, in which the solver's own settings stand beside the loop's."""
     values = _with_defaults(given)
@@ -98,5 +102,4 @@ def make_config(given: Mapping[str, Any]) -> Config:
         model = settings_type(**{key: value for key, value in values.items() if key in settings_type.model_fields})
         return Config(model=model, **{key: value for key, value in values.items() if key in Config.model_fields})
     except ValidationError as error:
-        faults = (": ".join([*map(str, fault["loc"]), fault["msg"]]) for fault in error.errors())
-        raise InputError(f"A setting is not valid. {'; '.join(faults)}.") from None
+        raise InputError(f"A setting is not valid. {describe_faults(error)}.") from None

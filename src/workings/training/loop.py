@@ -5,7 +5,6 @@ the step. A resumed run therefore matches an uninterrupted one.
 """
 
 import gc
-import hashlib
 import time
 from collections import Counter
 from pathlib import Path
@@ -17,7 +16,7 @@ from rich.console import Console
 from rich.progress import track
 
 from workings.data.registry import load
-from workings.data.rows import Parts, Row, with_validation
+from workings.data.rows import Parts, Row, digest_of, with_validation
 from workings.data.scoring import accuracy_by_source, answer_accuracy, calibrate_on, predict, score
 from workings.errors import InputError
 from workings.models import network_type
@@ -53,13 +52,6 @@ def _check_folder(run: RunFolder, config: Config) -> None:
         raise InputError(f"{run.path} exists and is not a run folder; choose another --out.")
 
 
-def _digest(parts: Parts) -> str:
-    digest = hashlib.sha256()
-    for row in parts["train"] + parts["valid"]:
-        digest.update(ascii((row.text, row.equation, row.answers, float(row.weight))).encode())
-    return digest.hexdigest()
-
-
 def _optimiser(network: Network, config: Config) -> torch.optim.Optimizer:
     pretrained = set(network.pretrained_parameters())
     groups: dict[tuple[float, float], list[torch.nn.Parameter]] = {}
@@ -86,7 +78,7 @@ class _Training:
         self.examples, self.weights = self._prepare(rows)
         self.lengths = np.array([example.length for example in self.examples])
         self.optimiser = _optimiser(self.network.to(self.device), config)
-        self.progress = Progress(_digest(parts))
+        self.progress = Progress(digest_of(parts["train"] + parts["valid"]))
         if resuming:
             stored = run.load_checkpoint(self.network, self.optimiser)
             if stored.data_digest != self.progress.data_digest:

@@ -57,7 +57,7 @@ def _grid(columns: Sequence[str], results: Results, added: Added) -> Iterator[Se
         yield [*exercise.cells, *(cell(result) for cell in added.columns.values())]
 
 
-def _write_csv(file: TextIO, grid: Iterable[Sequence[object]]) -> None:
+def write_csv(file: TextIO, grid: Iterable[Sequence[object]]) -> None:
     file.write("\ufeff")  # without it, Excel reads UTF-8 as the local code page
     writer = csv.writer(file)
     for row in grid:
@@ -90,7 +90,7 @@ def write_sheet(
             return
         with partial.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
             if suffix == ".csv":
-                _write_csv(file, _grid(columns, results, added))
+                write_csv(file, _grid(columns, results, added))
             elif suffix == ".html":
                 from workings.worksheets.key import render_key
 

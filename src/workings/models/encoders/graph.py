@@ -12,6 +12,8 @@ from workings.models.testbed.settings import ComposedSettings
 from workings.models.testbed.vocabulary import Vocabulary
 from workings.solving.onnx_runtime import HIDDEN
 
+_SYNTAX = {"dependency", "constituency"}
+
 
 class Convolutions(nn.Module):
     """A GCN (Kipf and Welling 2017). The caller decides whether the adjacency is normalised."""
@@ -72,7 +74,7 @@ class _Heads(GraphLayer):
 
     def __init__(self, settings: ComposedSettings, vocabulary: Vocabulary) -> None:
         super().__init__(settings, vocabulary)
-        has_syntax = {"dependency", "constituency"} & set(settings.graphs)
+        has_syntax = _SYNTAX & set(settings.graphs)
         self.labels = nn.Embedding(len(vocabulary.words), settings.hidden) if has_syntax else None
 
     @abstractmethod
@@ -129,3 +131,25 @@ class SageBlock(_Heads):
         # The release lets the decoder attend to the encoder's own states as well, which this sum stands for.
         states = encoded.states + self.narrow(heads)
         return Encoded(states, encoded.mask, states.masked_fill(~encoded.mask[..., None], HIDDEN).amax(1))
+
+
+@register("mixed")
+class MixedBlock(_Heads):
+    """The comparative study's hybrid: biGraphSAGE on syntax, a GCN on other graphs, and attention over their outputs."""
+
+    def __init__(self, settings: ComposedSettings, vocabulary: Vocabulary) -> None:
+        super().__init__(settings, vocabulary)
+        width, hops, dropout = settings.hidden, settings.hops, settings.graph_dropout
+        self.heads = nn.ModuleList(
+            _Sage(width, hops, dropout) if graph in _SYNTAX else Convolutions(width, 2 * width, hops, dropout)
+            for graph in settings.graphs
+        )
+        self.norm = nn.LayerNorm(2 * width)
+        self.attention = nn.MultiheadAttention(
+            width, settings.n_heads, kdim=2 * width, vdim=2 * width, batch_first=True
+        )
+
+    def fuse(self, encoded: Encoded, heads: Tensor) -> Encoded:
+        views = self.norm(heads.flatten(0, 1).unflatten(1, (len(self.heads), -1)))
+        fused, _ = self.attention(encoded.states.flatten(0, 1)[:, None], views, views, need_weights=False)
+        return encoded._replace(states=encoded.states + fused.view(encoded.states.shape))

@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import re
 import sys
 import weakref
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from typing import Any, BinaryIO
 from workings.errors import InputError
 
 MAX_FILE_BYTES = 500_000_000
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _BLOCK_BYTES = 1 << 18
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030", "cp1252"]
 
@@ -116,6 +118,11 @@ def text_of(row: dict[str, Any]) -> str:
 
 def json_line(row: object) -> str:
     return json.dumps(row, ensure_ascii=False).encode("utf-8", "backslashreplace").decode() + "\n"
+
+
+def printable(text: str) -> str:
+    """A problem's text must not be able to move the cursor or recolour the terminal."""
+    return _CONTROL.sub(" ", text)
 
 
 @contextmanager

@@ -62,12 +62,14 @@ def test_the_keyword_baseline_finds_only_what_stands_beside_a_keyword():
     [
         ("A 24 Ω resistor is connected to 6 V. What is the current in mA?", "250 mA"),
         (
-            "A 4 kΩ resistor and a 2 kΩ resistor are in series with a 12 V battery. Find the voltage across the 2 kΩ resistor.",
+            "A 4 kΩ resistor and a 2 kΩ resistor are in series with a 12 V battery. "
+            "Find the voltage across the 2 kΩ resistor.",
             "4 V",
         ),
         ("Three 12 Ω resistors are connected in parallel. What is the total resistance?", "4 Ω"),
         (
-            "R2 = 6 Ω and R3 = 3 Ω are in parallel, and the pair is in series with R1 = 4 Ω. The supply is 12 V. Find the current through R3.",
+            "R2 = 6 Ω and R3 = 3 Ω are in parallel, and the pair is in series with R1 = 4 Ω. "
+            "The supply is 12 V. Find the current through R3.",
             "4/3 ≈ 1.3333 A",
         ),
         ("一盏“220V 40W”的灯接在110V的电源上，实际功率是多少？", "10 W"),
@@ -86,7 +88,8 @@ def test_the_keyword_baseline_finds_only_what_stands_beside_a_keyword():
         ),
         ("A 3.7 V battery holds 3000 mAh. How much energy does it store in joules?", "39960 J"),
         (
-            "A cell of emf 9 V and internal resistance 0.5 Ω is connected to a 17.5 Ω resistor. Find the terminal voltage.",
+            "A cell of emf 9 V and internal resistance 0.5 Ω is connected to a 17.5 Ω resistor. "
+            "Find the terminal voltage.",
             "8.75 V",
         ),
         (

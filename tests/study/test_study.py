@@ -31,7 +31,7 @@ solvers = [{solvers}]
 datasets = [{{ name = "made", generate = {{ stories = 60 }} }}]
 folds = 3
 first_folds = 1
-settings = {{ preset = "laptop", epochs = {epochs}, embedding = 16, hidden = 16, beam = 1, min_count = 1, device = "cpu", checkpoint_seconds = 0 }}
+settings = {{ preset = "laptop", epochs = {epochs}, embedding = 16, hidden = 16, beam = 1, min_count = 1 }}
 """
 
 

@@ -9,10 +9,8 @@ import typer
 
 from workings import marking
 from workings.api import SHIPPED, load
-from workings.cli.output import deliver
 from workings.errors import InputError
-from workings.files import json_line
-from workings.worksheets import check_out, printable, read_sheet
+from workings.files import json_line, printable
 
 
 def check(
@@ -37,7 +35,9 @@ def check(
     if text is not None and re.fullmatch(r"--?[A-Za-z][\w-]*", text):
         raise InputError(f"There is no option {text}. See workings check --help.")
     if file:
+        from workings.cli.sheets import deliver
         from workings.marking.sheets import MARKS, check_sheet
+        from workings.worksheets import check_out, read_sheet
 
         if text is not None or answer is not None:
             raise InputError("Give either a problem and --answer, or --file, not both.")

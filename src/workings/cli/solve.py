@@ -9,11 +9,9 @@ import typer
 
 from workings.api import SHIPPED, load
 from workings.cli import llm
-from workings.cli.output import deliver
 from workings.errors import InputError
-from workings.files import json_line
+from workings.files import json_line, printable
 from workings.solving.solution import WORDING
-from workings.worksheets import QUESTION, Exercise, check_out, printable, read_sheet, solve_sheet, write_sheet
 
 
 def solve(
@@ -56,6 +54,9 @@ def solve(
         raise InputError("--column names a column of a --file.")
     if explain and (file or out):
         raise InputError("--explain is for one problem, without --file or --out.")
+    if file or out:
+        from workings.cli.sheets import deliver
+        from workings.worksheets import QUESTION, Exercise, check_out, read_sheet, solve_sheet, write_sheet
     if out:
         check_out(out, file)
 

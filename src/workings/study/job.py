@@ -1,4 +1,4 @@
-"""One training run of a study. It has a process of its own, so that its peak memory is its own and a crash ends only it.
+"""One training run of a study. In a process of its own, its peak memory is its own and a crash ends only it.
 
 python -m workings.study.job FOLDER
 """
@@ -96,7 +96,7 @@ def run_job(folder: Path, settings: dict[str, Any], parts: Parts, environment: d
 
 
 def _end_with_the_worker() -> None:
-    """Standard input closes when the worker dies, however it dies; an orphan would share a folder with its successor."""
+    """Standard input closes however the worker dies. An orphan would share a folder with its successor."""
     os.read(0, 1)
     os._exit(1)
 

@@ -5,7 +5,7 @@ from workings.worksheets.cells import cell_text
 from workings.worksheets.reading import MAX_UNPACKED_BYTES, READ_SUFFIXES, read_sheet
 from workings.worksheets.results import SOLUTIONS, Added, solve_sheet
 from workings.worksheets.sheet import QUESTION, Exercise, Sheet
-from workings.worksheets.writing import as_lines, check_out, printable, write_sheet
+from workings.worksheets.writing import as_lines, check_out, write_sheet
 
 __all__ = [
     "MAX_UNPACKED_BYTES",
@@ -19,7 +19,6 @@ __all__ = [
     "as_lines",
     "cell_text",
     "check_out",
-    "printable",
     "read_sheet",
     "solve_sheet",
     "write_sheet",

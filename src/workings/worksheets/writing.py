@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from workings.errors import InputError
-from workings.files import json_line, replacing
+from workings.files import json_line, printable, replacing
 from workings.worksheets.cells import cell_text, for_json
 from workings.worksheets.columns import letter
 from workings.worksheets.results import SOLUTIONS, Added
@@ -16,13 +16,7 @@ from workings.worksheets.sheet import Exercise
 Results = Iterable[tuple[Exercise, Any]]
 
 _SUFFIXES = (".xlsx", ".csv", ".html", ".jsonl", ".txt")
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _FORMULA = re.compile(r"\s*(?!-[$£€¥]?[\d.,]*(?:[eE][-+]?\d+)?%?\s*\Z)[-=+@]")
-
-
-def printable(text: str) -> str:
-    """A problem's text must not be able to move the cursor or recolour the terminal."""
-    return _CONTROL.sub(" ", text)
 
 
 def _apart(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:

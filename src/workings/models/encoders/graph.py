@@ -135,7 +135,7 @@ class SageBlock(_Heads):
 
 @register("mixed")
 class MixedBlock(_Heads):
-    """The comparative study's hybrid: biGraphSAGE on syntax, a GCN on other graphs, and attention over their outputs."""
+    """The comparative study's hybrid: biGraphSAGE on syntax, a GCN on other graphs, and attention over both."""
 
     def __init__(self, settings: ComposedSettings, vocabulary: Vocabulary) -> None:
         super().__init__(settings, vocabulary)

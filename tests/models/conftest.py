@@ -104,10 +104,10 @@ def tiny(small_set, tiny_bert, chain_parser):
             "bert": str(tiny_bert),
         }
         loop = {
-            "epochs": 100,
-            "validate_every": 100,
+            "epochs": 150,
+            "validate_every": 30,
             "halve_every": 0,
-            "learning_rate": 0.01,
+            "learning_rate": 0.008,
             "pretrained_rate": 0.005,
             "max_gradient_norm": 1,
         }

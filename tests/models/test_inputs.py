@@ -46,13 +46,14 @@ def test_levels_put_a_placeholder_for_each_bracket():
 
 
 def test_normalisation_takes_the_shortest_equivalent_template_in_the_order_of_the_text():
-    templates = ["n2 + n1", "n3 * n1 + n3 * n2", "n3 * (n2 + n1)", "n2 - n1", "n1 + n2 + n3 - n3"]
+    templates = ["n2 + n1", "n3 * n1 + n3 * n2", "n3 * (n2 + n1)", "n2 - n1", "ceil(n3 / n1)", "ceil(n2 / n1)"]
     assert [*map(infix, normalised([*map(parse, templates)]))] == [
         "n1 + n2",
         "(n1 + n2) * n3",
         "(n1 + n2) * n3",
         "n2 - n1",
-        "n1 + n2",
+        "ceil(n3 / n1)",
+        "ceil(n2 / n1)",
     ]
 
 

@@ -60,9 +60,9 @@ ENCODERS += [
 @pytest.mark.parametrize("encoder", ENCODERS, ids=lambda encoder: "-".join(map(str, encoder.values())))
 def test_any_encoder_works_with_any_decoder_whatever_else_is_in_the_batch(encoder, decoder, build, rows):
     network, examples = build(decoder=decoder, beam=2, **encoder)
-    optimiser = torch.optim.Adam(network.parameters(), 0.02)
+    optimiser = torch.optim.Adam(network.parameters(), 0.005)
     losses = []
-    for _ in range(4):
+    for _ in range(6):
         optimiser.zero_grad()
         losses.append(network.loss(examples))
         losses[-1].backward()

@@ -72,6 +72,12 @@ def test_the_keyword_baseline_finds_only_what_stands_beside_a_keyword():
             "The supply is 12 V. Find the current through R3.",
             "4/3 ≈ 1.3333 A",
         ),
+        ("A 5 Ω and a 15 Ω resistor are in series across 10 V. Find the voltage across each resistor.", "2.5 V, 7.5 V"),
+        ("Two 1.5-V cells in parallel are connected to a 12-Ω bulb. Find the current in the bulb.", "0.125 A"),
+        ("一台100W的电视机每天工作3h，一个月用电多少度？", "9 kWh"),
+        ("A 60 W lamp is on for 1 hour 20 minutes. Calculate the energy in joules.", "288000 J"),
+        ("A 2 kW heater is used for 3 hours at 28p per kWh. Calculate the cost in pounds.", "£1.68"),
+        ("0.35A是多少毫安？", "350 mA"),
         ("一盏“220V 40W”的灯接在110V的电源上，实际功率是多少？", "10 W"),
         ("小灯泡标有“6V 3W”，要接在9V的电源上正常发光，应串联一个多大的电阻？", "6 Ω"),
         ("导体两端电压为6V时电流为0.3A，若电压变为12V，电流是多少？", "0.6 A"),
@@ -116,11 +122,19 @@ def test_steps_name_the_law_the_conversion_and_the_unsaid_fact():
     ]
 
 
+def test_a_later_part_cites_what_an_earlier_one_found():
+    steps = solve(
+        "R1 = 10 Ω and R2 = 20 Ω are in series on a 6 V battery. Find (a) the total resistance, (b) the current."
+    ).steps
+    assert [step.formula for step in steps] == ["R = R_a + R_b = 10 Ω + 20 Ω = 30 Ω", "I = U / R = 6 V / 30 Ω = 0.2 A"]
+    assert steps[1].text.startswith("(b) Use Ohm's law") and "30 Ω (step 1)" in steps[1].text
+
+
 def test_a_bill_is_worked_in_kilowatt_hours():
     steps = solve("A 2 kW oven runs for 3 h. Electricity costs $0.20 per kWh. What is the cost?").steps
     assert [step.formula for step in steps] == [
         "W = P × t = 2 kW × 3 h = 6 kWh",
-        "C = p × W = 0.2 $/kWh × 6 kWh = 1.2 $",
+        "C = p × W = $0.2/kWh × 6 kWh = $1.2",
     ]
 
 
@@ -128,6 +142,11 @@ def test_a_bill_is_worked_in_kilowatt_hours():
     ("text", "cause"),
     [
         ("如图，R1=10Ω，R2=20Ω，电源电压为6V，求电流。", "需要看图"),
+        ("A 10 Ω resistor and a 20 Ω resistor are connected to a 6 V battery. Find the current.", "how its parts"),
+        ("A 40 Ω resistor is on a 20 V supply. (a) Find the current. (b) Explain why it gets warm.", "(b) This part"),
+        ("A resistor carries 0.2 A at 5 V. If the voltage is reduced by 1 V, what is the current?", "Not sure"),
+        ("A 2 kW heater runs for 3 hours a day. How many kWh does it use in June?", "Not sure"),
+        ("A -5 Ω and a 15 Ω resistor are in series on 10 V. What is the current?", "cannot be negative"),
         ("A resistor carries 2 A. What is its resistance?", "missing value"),
         ("A 10 Ω resistor has 5 V across it and carries 2 A. Find the power.", "contradict"),
         ("A 2 μF capacitor is charged to 12 V. What charge does it hold?", "other than DC"),

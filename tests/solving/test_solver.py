@@ -107,6 +107,15 @@ def test_each_part_gets_its_own_answer_and_steps_are_numbered_through():
     ].text
 
 
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [("计算：(1) 36÷4+7= (2) 2.5×8-3=", [16, 17]), ("Solve (a) 3x + 4 = 19 (b) 2x - 7 = 11", [5, 9])],
+)
+def test_parts_may_be_written_in_symbols(text, values):
+    solution = solved(text, "n1")
+    assert (solution.status, [answer.value for answer in solution.answers]) == ("solved", values)
+
+
 def test_a_problem_about_a_negative_number_does_not_get_the_positive_root():
     assert solved("The square of a negative number is 49. What is it?", "x ^ 2 = n1").status == "refused"
 

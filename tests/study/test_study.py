@@ -16,7 +16,7 @@ from workings.data.rows import Row
 from workings.study.job import without_question
 from workings.study.plan import plan, read_study
 from workings.study.runner import LLM, Runner, resolved
-from workings.study.splits import split
+from workings.study.splits import deal, split
 from workings.study.statistics import interval, sign_test
 from workings.study.tables import Table
 from workings.study.tuning import best_settings
@@ -59,7 +59,9 @@ def test_a_study_reports_failures_resumes_and_never_reuses_a_stale_result(comman
         and good["parameters"] > 1000
     )
 
-    assert command("report", out)[0] == 0
+    (out / "tables").mkdir()
+    (out / "tables/notes.md").write_text("mine")
+    assert command("report", out)[0] == 0 and (out / "tables/notes.md").read_text() == "mine"
     page = (out / "report.html").read_text()
     assert (
         "&lt;b&gt;Tiny" in page
@@ -163,6 +165,12 @@ def test_folds_are_stratified_and_never_split_a_group():
     ]
     folds = [split({"train": rows}, 5, fold, "rows") for fold in range(5)]
     assert sorted(int(row.id) for parts in folds for row in parts["test"]) == list(range(300))
+    twice = [
+        Row(str(n), f"text {n // 2}", None, (1,), labels={"group": (n + 1) // 2 * (n < 8) or -n}) for n in range(40)
+    ]
+    assert {row.text for row in twice[:8]} <= max(
+        ({row.text for row in fold} for fold in deal(twice, 4)), key=lambda texts: "text 0" in texts
+    )
     for parts in folds:
         groups = [{row.labels["group"] for row in own} for own in parts.values()]
         assert sum(map(len, groups)) == len(set.union(*groups)) == 100

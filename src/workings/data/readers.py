@@ -39,7 +39,7 @@ def _each(convert: Callable[[Record], Row]) -> Callable[[str, Records], Parts]:
 
 def _math23k_row(record: Record) -> Row:
     equation = spell_out_mixed_numbers(record["equation"]).replace(":", "/")
-    labels = {key: record[key] for key in ("type", "formula") if key in record}  # ASP6.6K's and Math23K-F's own
+    labels: Record = {key: record[key] for key in ("type", "formula") if key in record}  # ASP6.6K's and Math23K-F's own
     return Row(str(record["id"]), record["original_text"], equation, read_answers(record["ans"]), labels=labels)
 
 

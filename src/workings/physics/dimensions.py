@@ -9,7 +9,9 @@ from workings.physics.laws import FORMULAS, SYMBOLS, formulas_for
 from workings.program import Call, Constant, Given, Node, Rejected
 from workings.program.tree import asked, is_call, walk
 from workings.text import Problem
+from workings.text.electrical import cue
 from workings.text.measures import Dimension, kinds, multiply, parse_unit
+from workings.text.problem import Ask
 
 _KEEPS_THE_DIMENSION = ("+", "-", "min", "max")
 
@@ -67,12 +69,18 @@ def wanted_values(program: Node) -> list[Node]:
     return asked(program) if is_call(program, ";", "find", "=") else [program]
 
 
+def asks_for(problem: Problem, n_values: int) -> tuple[Ask, ...]:
+    """ "The voltage across each resistor" asks for as many values as there are parts."""
+    is_plural = len(problem.asks) == 1 and cue("each").search(problem.questions[0])
+    return problem.asks * n_values if is_plural else problem.asks
+
+
 def check_lawful(program: Node, problem: Problem) -> None:
     """The program, inlined, gives what was asked, by laws and facts that the text gives a reason for."""
     dimensions = [dimension_of(node, problem) for node in wanted_values(program)]
-    if len(dimensions) != len(problem.asks):
+    if len(dimensions) != len(asks := asks_for(problem, len(dimensions))):
         raise Rejected("it does not give one value for each thing asked")
-    if any(ask.kind and ask.unit.dimension != found for ask, found in zip(problem.asks, dimensions, strict=True)):
+    if any(ask.kind and ask.unit.dimension != found for ask, found in zip(asks, dimensions, strict=True)):
         raise Rejected("it does not give the kind of quantity that is asked for")
     facts, formulas = facts_for(problem), formulas_for(problem.text)
     for node in walk(program):

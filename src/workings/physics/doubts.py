@@ -9,6 +9,7 @@ from workings.physics.situation import Situation
 from workings.program import Given, Node
 from workings.program.tree import walk
 from workings.text import Problem, Quantity
+from workings.text.electrical import cue
 from workings.text.measures import kind_of
 
 # Beside a question about the key, the text states these for a reason.
@@ -31,7 +32,10 @@ def used_quantities(tree: Node) -> set[int]:
 
 def is_unconnected(problem: Problem, relations: Relations) -> bool:
     """Whether the text names several parts and never says how they are joined."""
-    return not relations.is_connected and len(set(re.findall(r"(?<![A-Za-z])[RL]\d", problem.text))) > 1
+    by_value = re.findall(table()["cues"]["a_resistor"], problem.text.lower())
+    by_symbol = set(re.findall(r"(?<![A-Za-z])[RL]\d", problem.text))
+    is_changed = has_cue("states", problem.text.lower())
+    return not relations.is_connected and (len(by_symbol) > 1 or (len(by_value) > 1 and not is_changed))
 
 
 def _may_count(quantity: Quantity, lower: str) -> bool:
@@ -77,12 +81,17 @@ def doubts(situation: Situation, program: Node) -> list[str]:
             for index, one in unused.items()
         ),
         "unused_count": not relations.circuit and any(_may_count(one, lower) for one in unused.values()),
+        "other_period": bool(cue("daily").search(lower))
+        and bool({"W", "C", "Q"} & {one.role for one in asked})
+        and Variable("days") not in situation.values
+        and not any(has_cue(period, situation.question) for period in ("a_day", *table()["days"])),
         "unused_ratio": any(kind == "ratio" for kind, _ in relations.others),
         "unexplained": any(
             one.kind in ("percent", "fraction") or kind_of(one.measure.dimension) in _SELDOM_IDLE for one in unexplained
         ),
-        "already_given": any(variable in situation.values for variable in asked),
+        "already_given": len(problem.quantities) > 1 and any(variable in situation.values for variable in asked),
         "restates": isinstance(program, Given)
+        and len(problem.quantities) > 1
         and not (relations.circuit and has_cue("plain_part", situation.question)),
         "copies": Variable("copies") in situation.values,
     }

@@ -78,6 +78,8 @@ class Formula:
         if template.endswith(" ^ 0.5"):
             template = "√" + template.removesuffix(" ^ 0.5")
         for name, text in texts.items():
+            if "×" in text:  # 3 / (2×10^3)
+                template = template.replace(f"/ {{{name}}}", f"/ ({{{name}}})")
             template = template.replace(f"{{{name}}} ^ ", f"({{{name}}})^" if " " in text else f"{{{name}}}^")
         return template.replace("*", "×").replace("-", "−").format(**texts)
 

@@ -27,7 +27,8 @@ class _Reader:
     def __init__(self, problem: Problem) -> None:
         self.problem, self.lower = problem, lower_case(problem.text)
         self.tokens = identify_parts(annotate(problem), self.lower)
-        self.is_connected = any(token.label in "sl" for token in self.tokens)
+        self.connections = frozenset(token.label for token in self.tokens if token.label in "sl")
+        self.is_connected = bool(self.connections)
         self.values: list[_Value] = []
         self.copies: dict[str, int] = {}  # the quantity that counts each kind of part
         self.others: list[tuple[str, list[int]]] = []
@@ -42,13 +43,22 @@ class _Reader:
         number = self._number(index)
         earlier = [token for token in self.tokens if token.part and token.start < number.start]
         if earlier and earlier[-1].clause == number.clause:
-            return earlier[-1].part
+            between = self.lower[earlier[-1].end : number.start]
+            # "In series across 10 V" speaks of the source.
+            return (
+                WHOLE
+                if role == "U" and any(words(name).search(between) for name in ("series", "parallel"))
+                else earlier[-1].part
+            )
         described = [token.part for token in earlier if token.part != WHOLE]
         since = self.lower[earlier[-1].end if earlier else 0 : number.start]
         if role.endswith("rated") or role == "R" or words("carries_on").search(since):
             later = [token.part for token in self.tokens if token.part in NOUNS and token.clause == number.clause]
             return (later or described[-1:] or ["resistor" if role == "R" else "device"])[0]
-        self.has_guessed |= role in ("I", "P", "W", "Q") or (role == "U" and len(described) > len(set(described)))
+        is_shared = role == {frozenset("s"): "I", frozenset("l"): "U"}.get(self.connections)
+        self.has_guessed |= not is_shared and (
+            role in ("I", "P", "W", "Q") or (role == "U" and len(described) > len(set(described)))
+        )
         return WHOLE
 
     def _instance(self, part: str, indices: list[int]) -> str:
@@ -192,8 +202,9 @@ def extract(problem: Problem) -> Relations:
 
     assignments = [Assignment(one, index) for role, part, index in reader.values for one in variables(role, part)]
     for part, index in reader.copies.items():
-        if part == WHOLE or not has_parts:
-            assignments.append(Assignment(Variable("cells" if part == WHOLE else "copies"), index))
+        is_cells = part == WHOLE and words("cells").match(reader.lower, problem.quantities[index].end)
+        if is_cells or not has_parts:
+            assignments.append(Assignment(Variable("cells" if is_cells else "copies"), index))
     asked = tuple(variables(role_of_ask(problem, ask), reader.asked_part(ask)) for ask in problem.asks)
     circuit = reader.circuit(numbers) if has_parts else None
     is_clear = bool(circuit) and not reader.has_guessed

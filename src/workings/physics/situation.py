@@ -112,7 +112,8 @@ class Situation:
         for role, names in table()["unsaid"].items():
             if name := next((name for name in names if fact(name) in facts), None):
                 given.setdefault(Variable(role), Known(_MAINS if role == "U" else _FACT, fact(name), fact(name).value))
-        if (cells := given.get(Variable("cells"))) and (not states_voltage or has_cue("each_cell", self.lower)):
+        cells = None if has_cue("cells_in_parallel", self.lower) else given.get(Variable("cells"))
+        if cells and (not states_voltage or has_cue("each_cell", self.lower)):
             _scale(given, ("U",), cells)
         if (copies := given.get(Variable("copies"))) and not has_cue("one_of_them", self.question):
             _scale(given, ("P", "P_rated", "I", "I_rated"), copies)

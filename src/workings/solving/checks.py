@@ -3,16 +3,19 @@
 import re
 
 from workings.physics.dimensions import check_lawful
+from workings.physics.doubts import used_quantities
 from workings.physics.laws import FORMULAS, SYMBOLS
 from workings.program import Given, Node, Outcome, Rejected, Value, inline, number
 from workings.program.tree import is_call, walk
 from workings.text import Problem
 from workings.text.lexicon import words
+from workings.text.measures import kind_of
 from workings.text.units import dimension
 
 _INDIVISIBLE = frozenset(words("en", "indivisible") + words("zh", "indivisible"))
 # An average or a rate may have parts even where the thing counted has none.
 _MAY_HAVE_PARTS = re.compile(r"average|\bmean\b|\bper\b|\b(?:each|an|a) (?:hour|minute)|expect|平均|每[小分秒公平]")
+_NEVER_NEGATIVE = ("resistance", "time", "mass", "volume", "length", "area")
 _HEAT_PUMP = re.compile("空气能|热泵|heat pump", re.IGNORECASE)  # it moves more heat than it uses
 _ASKS_AN_AMOUNT = re.compile(r"how (?:many|much(?! is)|long|far|old|tall|fast)|多少|几")
 _MAY_BE_NEGATIVE = re.compile(
@@ -56,6 +59,9 @@ def _check_electrical(program: Node, outcome: Outcome, problem: Problem) -> None
             raise Rejected(f"the {SYMBOLS[formula.result]['en']} would be negative")
         if formula and formula.result == "eta" and value >= 1 and not _HEAT_PUMP.search(problem.text):
             raise Rejected("the efficiency would be 100% or more")
+    for index in used_quantities(program):
+        if problem.values[index] < 0 and kind_of(problem.measures[index][1]) in _NEVER_NEGATIVE:
+            raise Rejected(f"{problem.written(problem.quantities[index])} cannot be negative")
     if min(outcome.answers) < 0 <= min(problem.values):
         raise Rejected("an amount would be negative")
 

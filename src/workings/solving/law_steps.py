@@ -1,18 +1,24 @@
 """The steps of an electrical problem: each unsaid fact, each change of unit, and each law by name."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from math import isclose
+from typing import NamedTuple
 
-from workings.physics.dimensions import dimension_of, wanted_values
+from workings.physics.dimensions import asks_for, dimension_of, wanted_values
+from workings.physics.doubts import used_quantities
 from workings.physics.facts import FACTS, facts_for
 from workings.physics.laws import FORMULAS, LAWS, SYMBOLS, shown
-from workings.program import FUNCTIONS, Call, Constant, Given, Node, Unknown, Value, evaluate, infix
+from workings.physics.roles import role_of_ask
+from workings.program import FUNCTIONS, Call, Constant, Given, Node, Unknown, Value, evaluate, infix, inline
 from workings.program.tree import walk
+from workings.solving.constants import meaning
 from workings.solving.solution import WORDING, Answer, Step, json_number, rounded
 from workings.solving.steps import words_around
 from workings.text import Problem
 from workings.text.electrical import known_unit
 from workings.text.measures import ONE, Dimension, Unit, kind_of, kinds
+from workings.text.units import CURRENCY_SIGNS
 
 # Besides SI, these sets of units fit the laws as they stand, and teachers work in them.
 _SYSTEMS = ("kW h kWh", "h Wh Ah", "mA h mAh", "km h km/h")
@@ -27,19 +33,33 @@ def _si(dimension: Dimension) -> Unit:
     )
 
 
+class Wanted(NamedTuple):
+    node: Node
+    unit: Unit
+    role: str  # what the question calls it, such as Q for heat
+    label: str = ""  # of the part that it opens
+
+
+def wanted_by(program: Node, problem: Problem) -> list[Wanted]:
+    nodes = wanted_values(inline(program))
+    return [
+        Wanted(node, ask.unit if ask.kind else _si(dimension_of(node, problem)), role_of_ask(problem, ask))
+        for node, ask in zip(nodes, asks_for(problem, len(nodes)), strict=True)
+    ]
+
+
 class _Explainer:
-    def __init__(self, problem: Problem, program: Node, first: int) -> None:
-        self.problem, self.first, self.language = problem, first, problem.language or "en"
+    def __init__(self, problem: Problem, wanted: Sequence[Wanted]) -> None:
+        self.problem, self.language = problem, problem.language or "en"
         self.wording, self.facts = WORDING[self.language], facts_for(problem)
         self.steps: list[Step] = []
         self.step_of: dict[Node, int] = {}
         self.units: dict[Node, Unit] = {}  # in which each value was last written
         self.systems = [{unit.dimension: unit for unit in map(known_unit, names.split())} for names in ("", *_SYSTEMS)]
-        used = [problem.quantities[node.index].measure for node in walk(program) if isinstance(node, Given)]
+        used = [problem.quantities[index].measure for one in wanted for index in sorted(used_quantities(one.node))]
         self.money = [known_unit(unit.symbol.partition("/")[0]) for unit in used if "¤" in dict(unit.dimension)]
-        wanted = [ask.unit for ask in problem.asks]
-        by_the_hour = self.money or any(unit.symbol == "kWh" for unit in wanted)
-        self.preferred = (self.systems[1] if by_the_hour else {}) | {unit.dimension: unit for unit in wanted}
+        self.preferred: dict[Dimension, Unit] = {}
+        self.energies = {one.node: one.role for one in wanted if one.role in ("Q", "Wu")}
 
     def _value(self, node: Node) -> Value:
         return evaluate(node, self.problem.values).answers[0]
@@ -49,10 +69,14 @@ class _Explainer:
         if isinstance(node, Given) and self.problem.quantities[node.index].kind == "percent":
             return rounded(self._value(node) * 100)[1] + "%"
         symbol = "" if not unit.dimension else unit.symbol.replace("¤", "")
-        return f"{rounded(self._value(node) / unit.factor)[1]} {symbol}".strip()
+        digits = rounded(self._value(node) / unit.factor)[1]
+        return symbol[0] + digits + symbol[1:] if symbol[:1] in list(CURRENCY_SIGNS) else f"{digits} {symbol}".strip()
 
-    def _equals(self, node: Node) -> str:
-        return f" {rounded(self._value(node) / self.units[node].factor)[0]} {self._amount(node)}"
+    def _is_rounded(self, node: Node) -> bool:
+        return rounded(self._value(node) / self.units[node].factor)[0] != "="
+
+    def _equals(self, node: Node, *operands: Node) -> str:
+        return f" {'≈' if any(map(self._is_rounded, (node, *operands))) else '='} {self._amount(node)}"
 
     def _mention(self, node: Node) -> str:
         if node in self.step_of:
@@ -60,6 +84,8 @@ class _Explainer:
         if isinstance(node, Given):
             words = words_around(self.problem.quantities[node.index], self.problem, self.language)
             return self.wording["quote"].format(number=self._amount(node), words=words)
+        if isinstance(node, Constant) and (fact := meaning(node.value, self.problem.text, self.language)):
+            return self.wording["fact"].format(number=self._amount(node), words=fact)
         return self._amount(node)
 
     def _add(self, text: str, formula: str, node: Node) -> None:
@@ -67,7 +93,7 @@ class _Explainer:
         self.steps.append(
             Step(text, formula, json_number(self._value(node) / unit.factor), unit.symbol if unit.dimension else None)
         )
-        self.step_of[node] = self.first + len(self.steps)
+        self.step_of[node] = len(self.steps)
 
     def _convert(self, node: Node, unit: Unit) -> None:
         if unit.factor != self.units[node].factor:
@@ -99,7 +125,9 @@ class _Explainer:
         results = [*self.preferred.values(), *present, *self.money, _si(dimension)]
         results += [unit for system in self.systems for unit in system.values()]
         results += [known_unit(f"{money.symbol}/kWh") for money in self.money] + [known_unit("r/kWh")]
-        for units in (present, *map(moved, self.systems), [_si(unit.dimension) for unit in present]):
+        # 4 kΩ + 2 kΩ can stay as it is, but 12 V / 6 kΩ = 2 mA would hide a conversion.
+        are_alike = len({unit for unit in present if unit.dimension}) == 1
+        for units in (*[present] * are_alike, *map(moved, self.systems), [_si(unit.dimension) for unit in present]):
             plain = apply(
                 *(self._value(argument) / unit.factor for argument, unit in zip(node.arguments, units, strict=True))
             )
@@ -118,23 +146,28 @@ class _Explainer:
                 *(self.units[argument] for argument in node.arguments),
                 self.preferred.get(result.dimension) or _si(result.dimension),
             ]
-            return sum(one.factor != other.factor for one, other in zip([*units, result], wanted, strict=True))
+            differs = [one.factor != other.factor for one, other in zip([*units, result], wanted, strict=True)]
+            return sum(differs) + 2 * differs[-1]
 
         units, self.units[node] = min(self._workable(node), key=changes)
         for argument, unit in zip(node.arguments, units, strict=True):
             self._convert(argument, unit)
         amounts, mentions = [*map(self._amount, node.arguments)], [*map(self._mention, node.arguments)]
         if formula := FORMULAS.get(node.function):
-            law, result = LAWS[formula.law][self.language], SYMBOLS[formula.result][self.language]
+            symbol = self.energies.get(node, "W") if formula.result == "W" else formula.result
+            law, result = LAWS[formula.law][self.language], SYMBOLS[symbol][self.language]
             sources = self.wording["and"].join([self.wording["comma"].join(mentions[:-1]), mentions[-1]])
             text = self.wording["law"].format(law=law, result=result, sources=sources)
-            working = f"{shown(formula.result)} = {formula.written()} = {formula.written(amounts)}"
+            working = f"{shown(symbol)} = {formula.written()} = {formula.written(amounts)}"
         else:
             text = self.wording["functions"][node.function].format(*mentions)
             working = infix(Call(node.function, tuple(map(Unknown, amounts))), textbook=True)
-        self._add(text, working + self._equals(node), node)
+        self._add(text, working + self._equals(node, *node.arguments), node)
 
-    def finish(self, wanted: Node, unit: Unit) -> None:
+    def finish(self, asked: Wanted) -> None:
+        wanted, unit, first = asked.node, asked.unit, len(self.steps)
+        by_the_hour = unit.symbol == "kWh" or "¤" in dict(unit.dimension)
+        self.preferred = (self.systems[1] if by_the_hour else {}) | {unit.dimension: unit}
         for node in walk(wanted):
             if node not in self.units:
                 if isinstance(node, Given | Constant):
@@ -143,8 +176,12 @@ class _Explainer:
                     self._call(node)
                 else:
                     self.units[node] = ONE
-        if wanted not in self.step_of:
-            self._add(self.wording["stated"].format(self._mention(wanted)), self._amount(wanted), wanted)
+        if len(self.steps) == first:
+            self._add(
+                self.wording["found" if wanted in self.step_of else "stated"].format(self._mention(wanted)),
+                self._amount(wanted),
+                wanted,
+            )
         if unit.symbol == "%":
             percent = Answer.of(self._value(wanted), "%")
             formula = f"{self._amount(wanted)} = {percent}".replace("= ≈", "≈")
@@ -153,9 +190,11 @@ class _Explainer:
             self._convert(wanted, unit)
 
 
-def explain_laws(program: Node, problem: Problem, first: int = 0) -> tuple[Step, ...]:
-    """`program` is inlined. Steps are numbered on from `first`."""
-    explainer = _Explainer(problem, program, first)
-    for wanted, ask in zip(wanted_values(program), problem.asks, strict=True):
-        explainer.finish(wanted, ask.unit if ask.kind else _si(dimension_of(wanted, problem)))
+def explain_laws(wanted: Sequence[Wanted], problem: Problem) -> tuple[Step, ...]:
+    """What an earlier answer worked out is cited, not worked out again."""
+    explainer = _Explainer(problem, wanted)
+    for one in wanted:
+        first = len(explainer.steps)
+        explainer.finish(one)
+        explainer.steps[first] = replace(explainer.steps[first], text=one.label + explainer.steps[first].text)
     return tuple(explainer.steps)

@@ -32,16 +32,24 @@ def _refusal(text: str, language: str | None, cause: str, *details: object) -> S
     return Solution(text, "refused", _reason(language, cause, *details), language=language or "en")
 
 
-def _work_out(text: str, problem: Problem, program: Node) -> Solution:
-    """A bare equation in one unknown has no story to choose a root by, so all its roots are answers."""
+def _written(problem: Problem, program: Node) -> Decision | str:
     try:
         outcome = evaluate(program)
     except Rejected as fault:
-        return _refusal(text, problem.language, "impossible", fault)
-    is_plain = list(outcome.unknowns.values()) == list(outcome.answers[:1])
-    doubt = _reason(problem.language, "roots") if outcome.other_roots and not is_plain else None
-    solution = worked(text, problem, Decision(program, outcome, "formula", 0.5 if doubt else 1.0, doubt))
-    others = [Answer.of(value, None) for root in outcome.other_roots if is_plain for value in root.values()]
+        return _reason(problem.language, "impossible", fault)
+    doubt = _reason(problem.language, "roots") if outcome.other_roots else None
+    return Decision(program, outcome, "formula", 0.5 if doubt else 1.0, doubt)
+
+
+def _work_out(text: str, problem: Problem, program: Node) -> Solution:
+    """A bare equation in one unknown has no story to choose a root by, so all its roots are answers."""
+    if isinstance(decision := _written(problem, program), str):
+        return Solution(text, "refused", decision, language=problem.language or "en")
+    outcome = decision.outcome
+    if list(outcome.unknowns.values()) != list(outcome.answers[:1]):
+        return worked(text, problem, decision)
+    solution = worked(text, problem, decision._replace(confidence=1.0, doubt=None))
+    others = [Answer.of(value, None) for root in outcome.other_roots for value in root.values()]
     return replace(solution, answers=(*solution.answers, *others))
 
 
@@ -88,6 +96,7 @@ def _doubt(problem: Problem, choice: Choice, is_unsure: bool) -> str | None:
         "contradiction": "contradiction" in deduction.doubts,
         "physics": outside == "physics" and not is_deduced,
         "figure": outside == "figure" and (is_unsure or "unconnected" in deduction.doubts),
+        "unconnected": "unconnected" in deduction.doubts and (is_unsure or not choice.probability),
         "several": len(problem.asked_units) > len(choice.outcome.answers),
         "missing": choice.answerable < 0.5 and is_unsure,
         "doubt": is_unsure,
@@ -108,6 +117,10 @@ class Solver:
 
     def _decide(self, problem: Problem, proposal: Proposal) -> Decision | str:
         """Or the reason why there is not even a guess."""
+        if problem.topic == "arithmetic" and (program := written_program(problem)):  # one part of several
+            return _written(problem, program)
+        if not problem.questions or not problem.quantities:
+            return _reason(problem.language, "no_value" if problem.quantities else "no_numbers")
         if proposal.too_long:
             return _reason(problem.language, *proposal.too_long)
         try:
@@ -135,7 +148,7 @@ class Solver:
                 return Solution(text, "refused", label + reason, language=pending.whole.language or "en")
         decisions = [one for one in settled if isinstance(one, Decision)]
         return (
-            worked_in_parts(text, pending.parts, decisions)
+            worked_in_parts(text, pending.whole, pending.parts, decisions)
             if pending.parts
             else worked(text, pending.whole, *decisions)
         )

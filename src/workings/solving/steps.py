@@ -33,7 +33,12 @@ def words_around(quantity: Quantity, problem: Problem, language: str) -> str:
     before = _BEFORE[language].search(text, 0, quantity.start)
     after = _AFTER[language].match(text, quantity.end)
     assert before and after
-    return (_DANGLING.sub("", before[0]) + problem.written(quantity) + _DANGLING.sub("", after[0])).strip(' "')
+    start, end = before.start(), after.end()
+    for other in problem.quantities:  # a neighbour is quoted whole or not at all
+        start = other.end if other.start < start < other.end else start
+        end = other.start if other.start < end < other.end else end
+    lead, rest = (_DANGLING.sub("", words) for words in (text[start : quantity.start], text[quantity.end : end]))
+    return (lead + problem.written(quantity) + rest).replace('"', "").strip()
 
 
 def _equation(polynomial: Polynomial) -> str:

@@ -1,19 +1,20 @@
 """Builds a `Solution` from a program: its answers in the units asked for, and its steps."""
 
 from collections.abc import Sequence
-from fractions import Fraction
+from dataclasses import replace
+from math import prod
 from string import ascii_lowercase
 from typing import NamedTuple
 
-from workings.physics.dimensions import dimension_of, wanted_values
-from workings.program import Constant, Given, Node, Outcome, Unknown, evaluate, infix, inline
+from workings.physics.dimensions import wanted_values
+from workings.program import Given, Node, Outcome, Unknown, evaluate, infix, inline
 from workings.program.tree import call, is_call, join, rewrite, statements, unknowns
 from workings.solving.checks import answer_units
-from workings.solving.law_steps import explain_laws
+from workings.solving.law_steps import explain_laws, wanted_by
 from workings.solving.solution import Answer, Solution, Status, Step
 from workings.solving.steps import explain
 from workings.text import Problem, read
-from workings.text.measures import kind_of, kinds, parse_unit
+from workings.text.measures import parse_unit
 from workings.text.subquestions import Subquestion
 
 
@@ -27,64 +28,75 @@ class Decision(NamedTuple):
     doubt: str | None
 
 
-def answers_of(program: Node, outcome: Outcome, problem: Problem) -> tuple[Answer, ...]:
+def _answers(decision: Decision, problem: Problem) -> tuple[Answer, ...]:
+    values = decision.outcome.answers
     if problem.topic == "arithmetic":
-        return tuple(map(Answer.of, outcome.answers, answer_units(problem, len(outcome.answers))))
-    answers = []
-    for node, value, ask in zip(wanted_values(inline(program)), outcome.answers, problem.asks, strict=False):
-        unit = ask.unit if ask.kind else kinds().get(kind_of(dimension_of(node, problem)) or "", ask.unit)
-        answers.append(Answer.of(value / unit.factor, unit.symbol.replace("¤", "") or None))
-    return tuple(answers)
+        return tuple(map(Answer.of, values, answer_units(problem, len(values))))
+    units = [wanted.unit for wanted in wanted_by(decision.program, problem)]
+    return tuple(
+        Answer.of(value / unit.factor, unit.symbol.replace("¤", "") or None)
+        for value, unit in zip(values, units, strict=True)
+    )
 
 
 def _steps(decision: Decision, problem: Problem, first: int = 0) -> tuple[Step, ...]:
     if problem.topic == "electricity":
-        return explain_laws(inline(decision.program), problem, first)
+        return explain_laws(wanted_by(decision.program, problem), problem)
     units = answer_units(problem, len(decision.outcome.answers))
     return explain(decision.program, problem, units, decision.solver == "formula", first)
 
 
 def worked(text: str, problem: Problem, decision: Decision) -> Solution:
-    program, outcome, solver, confidence, doubt = decision
-    answers, steps = answers_of(program, outcome, problem), _steps(decision, problem)
+    program, _, solver, confidence, doubt = decision
+    answers, steps = _answers(decision, problem), _steps(decision, problem)
     status: Status = "guess" if doubt else "solved"
     return Solution(text, status, doubt, confidence, solver, answers, infix(program), steps, problem.language or "en")
 
 
-def _one_program(parts: Sequence[Subquestion], programs: Sequence[Node]) -> Node:
+def _in_the_whole(node: Node, part: Subquestion) -> Node:
+    return rewrite(node, lambda leaf: Given(part.indices[leaf.index]) if isinstance(leaf, Given) else leaf)
+
+
+def _one_program(parts: Sequence[Subquestion], decisions: Sequence[Decision]) -> Node:
     """Over the whole text's quantities, with other letters for each part's unknowns."""
     letters = iter("xyzw" + ascii_lowercase[:22])
     equations, finds = [], []
-    for part, program in zip(parts, map(inline, programs), strict=True):
-        names = {unknown: Unknown(next(letters, unknown.name + part.label[1:-1])) for unknown in unknowns(program)}
-
-        def shift(node: Node, part: Subquestion = part, names: dict[Unknown, Unknown] = names) -> Node:
-            if isinstance(node, Given):
-                index = part.indices[node.index]
-                return Constant(Fraction(part.problem.values[node.index])) if index is None else Given(index)
-            return names[node] if isinstance(node, Unknown) else node
-
-        equations += [rewrite(one, shift) for one in statements(program) if is_call(one, "=")]
-        finds += [call("find", rewrite(one, shift)) for one in wanted_values(program)]
+    for part, decision in zip(parts, decisions, strict=True):
+        program = _in_the_whole(inline(decision.program), part)
+        names: dict[Node, Node] = {
+            one: Unknown(next(letters, one.name + part.label[1:-1])) for one in unknowns(program)
+        }
+        program = rewrite(program, lambda node, names=names: names.get(node, node))  # type: ignore[misc]
+        equations += [one for one in statements(program) if is_call(one, "=")]
+        finds += [call("find", one) for one in wanted_values(program)]
     return join([*equations, *finds])
 
 
-def worked_in_parts(text: str, parts: Sequence[Subquestion], decisions: Sequence[Decision]) -> Solution:
-    """It is only as sure as all its parts together."""
+def _steps_of_parts(whole: Problem, parts: Sequence[Subquestion], decisions: Sequence[Decision]) -> tuple[Step, ...]:
+    if whole.topic == "electricity":
+        wanted = [
+            one._replace(node=_in_the_whole(one.node, part), label=f"{part.label} " * (not place))
+            for part, decision in zip(parts, decisions, strict=True)
+            for place, one in enumerate(wanted_by(decision.program, part.problem))
+        ]
+        return explain_laws(wanted, whole)
     steps: list[Step] = []
-    answers: list[Answer] = []
-    confidence = 1.0
     for part, decision in zip(parts, decisions, strict=True):
         opening, *rest = _steps(decision, part.problem, len(steps))
-        steps += [Step(f"{part.label} {opening.text}", opening.formula, opening.value, opening.unit), *rest]
-        answers += answers_of(decision.program, decision.outcome, part.problem)
-        confidence *= decision.confidence
+        steps += [replace(opening, text=f"{part.label} {opening.text}"), *rest]
+    return tuple(steps)
+
+
+def worked_in_parts(text: str, whole: Problem, parts: Sequence[Subquestion], decisions: Sequence[Decision]) -> Solution:
+    """It is only as sure as all its parts together."""
+    answers = [answer for part, one in zip(parts, decisions, strict=True) for answer in _answers(one, part.problem)]
+    confidence, steps = prod(decision.confidence for decision in decisions), _steps_of_parts(whole, parts, decisions)
     doubt = next((f"{part.label} {one.doubt}" for part, one in zip(parts, decisions, strict=True) if one.doubt), None)
     solver = max((decision.solver for decision in decisions), key=lambda name: name != "deduction")
-    program = infix(_one_program(parts, [decision.program for decision in decisions]))
+    program = infix(_one_program(parts, decisions))
     status: Status = "guess" if doubt else "solved"
-    language = parts[0].problem.language or "en"
-    return Solution(text, status, doubt, round(confidence, 4), solver, tuple(answers), program, tuple(steps), language)
+    language = whole.language or "en"
+    return Solution(text, status, doubt, round(confidence, 4), solver, tuple(answers), program, steps, language)
 
 
 def rerun(solution: Solution, program: Node) -> tuple[Answer, ...]:

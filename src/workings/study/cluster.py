@@ -44,16 +44,16 @@ class Cluster:
 
     def run(self, key: str, settings: dict[str, Any], parts: Parts) -> dict[str, Any]:
         """The rows travel with the job, so workers need not share a disk. If its worker is lost, Dask moves the job."""
-        workers = self.client.scheduler_info(n_workers=-1)["workers"].values()
-        resources = {"GPU": 1} if any("GPU" in worker["resources"] for worker in workers) else None
         try:
+            workers = self.client.scheduler_info(n_workers=-1)["workers"].values()
+            resources = {"GPU": 1} if any("GPU" in worker["resources"] for worker in workers) else None
             return self.client.submit(
                 _on_a_worker, key, settings, parts, self.local, key=f"run-{key}", resources=resources
             ).result()
         except KilledWorker:
             return {"error": "Several workers died while running it."}
-        except OSError as error:
-            return {"error": f"Its worker could not store it: {error}"}
+        except Exception as error:  # a full disk, a worker without this package, a lost scheduler
+            return {"error": f"The cluster could not run it: {type(error).__name__}: {error}"}
 
 
 @contextmanager
@@ -63,8 +63,9 @@ def connect(scheduler: str | None, n_workers: int | None, runs: Path) -> Iterato
         if scheduler:
             try:
                 client = stack.enter_context(Client(scheduler, timeout=15))
+                client.wait_for_workers(1, timeout=120)
             except (OSError, ValueError) as error:
-                raise InputError(f"No Dask scheduler answers at {scheduler}: {error}") from None
+                raise InputError(f"No Dask scheduler with a worker answers at {scheduler}: {error}") from None
             yield Cluster(client, None)
             return
         n_gpus = torch.cuda.device_count()

@@ -7,6 +7,7 @@ from typing import Any
 import torch
 
 from workings.data.rows import Parts
+from workings.errors import InputError
 from workings.models import network_type
 from workings.training.config import make_config
 from workings.training.hardware import choose_device, choose_precision
@@ -20,6 +21,8 @@ def training_minutes(settings: dict[str, Any], parts: Parts) -> float:
     rows = Random(0).sample(parts["train"], min(_SAMPLE, len(parts["train"])))
     network = network_type(config.solver).create(config.model, rows).to(device := choose_device(config.device))
     examples = sorted((one for one in network.prepare(rows) if not isinstance(one, str)), key=lambda one: one.length)
+    if not examples:
+        raise InputError("None of a sample of its rows can be learnt from.")
     middle = examples[max(0, (len(examples) - config.batch_size) // 2) :][: config.batch_size]
     for _ in range(2):  # the first step also warms up
         start = time.perf_counter()

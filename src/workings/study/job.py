@@ -30,11 +30,13 @@ def without_question(row: Row) -> Row:
 
 
 def _peak_megabytes() -> float | None:
-    if sys.platform == "win32":
-        return None
-    import resource
+    if sys.platform == "linux":  # where getrusage would report the peak of the process that started this one
+        return int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) / 1e3
+    if sys.platform == "darwin":
+        import resource
 
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    return None
 
 
 def _measure(folder: Path) -> dict[str, Any]:
@@ -90,8 +92,6 @@ def run_job(folder: Path, settings: dict[str, Any], parts: Parts, environment: d
         if status:
             said = (folder / _LOG_FILE).read_text("utf-8", "replace").strip().rpartition("\n")[2]
             return {"error": f"It was ended by signal {-status}, perhaps for lack of memory." if status < 0 else said}
-        for file in (folder / "data").iterdir():
-            file.unlink()
     return json.loads((folder / _RESULT_FILE).read_text("utf-8"))
 
 

@@ -13,6 +13,7 @@ from workings.models.network import Settings
 from workings.training.config import describe_faults
 
 MAX_RUNS = 10_000
+PATH_SETTINGS = ("init", "word_vectors", "bert", "parser", "encoder", "language_model")  # may name a file or a folder
 
 
 class Dataset(Settings):
@@ -107,6 +108,10 @@ def plan(study: Study, folder: Path) -> list[Run]:
             datasets, solvers, columns, folds, experiment.seeds
         ):
             settings = {"solver": "composed"} | experiment.settings | own | more | {"seed": seed}
+            paths = {key: folder / str(settings[key]) for key in PATH_SETTINGS if settings.get(key)}
+            settings |= {key: str(path.resolve()) for key, path in paths.items() if path.exists()}
+            if experiment.folds and settings.get("init"):
+                raise InputError(f"{experiment.name} has folds, so its init may have been trained on their test rows.")
             runs.append(Run(experiment, row, column, settings, dataset, fold, seed))
             if len(runs) > MAX_RUNS:
                 raise InputError(f"A study may have at most {MAX_RUNS} runs.")

@@ -19,6 +19,7 @@ from workings.study.tables import Table, comparison_tables, datasets_table, summ
 from workings.worksheets.writing import write_csv
 
 REPORT_FILE = "report.html"
+_INDEX_FILE = "index.txt"
 _CURVES = {"loss": "Training loss", "valid_accuracy": "Validation accuracy"}
 
 
@@ -67,10 +68,13 @@ def _for_the_browser(comparison: Comparison) -> dict[str, Any] | None:
 
 def _save_tables(folder: Path, tables: dict[str, Table]) -> None:
     folder.mkdir(exist_ok=True)
-    for old in [path for suffix in ("csv", "md", "tex") for path in folder.glob(f"*.{suffix}")]:
-        old.unlink()  # a table of an experiment that is gone must not look current
-    for name, table in tables.items():
-        stem = re.sub(r"[^\w.-]+", "_", name)
+    stems, index = [re.sub(r"[^\w.-]+", "_", name) for name in tables], folder / _INDEX_FILE
+    # A table of an experiment that is gone must not look current; any other file here is the user's.
+    for old in set(index.read_text("utf-8").split() if index.is_file() else ()) - set(stems):
+        for suffix in ("csv", "md", "tex"):
+            (folder / f"{Path(old).name}.{suffix}").unlink(missing_ok=True)
+    write_text(index, "".join(f"{stem}\n" for stem in stems))
+    for stem, table in zip(stems, tables.values(), strict=True):
         with replacing(folder / f"{stem}.csv") as partial, partial.open("w", encoding="utf-8", newline="") as file:
             write_csv(file, table.rows)
         write_text(folder / f"{stem}.md", table.markdown())
@@ -80,7 +84,7 @@ def _save_tables(folder: Path, tables: dict[str, Table]) -> None:
 def write_report(path: Path) -> Path:
     folder = StudyFolder(path)
     study, (experiments, missing) = folder.study(), gather(folder)
-    sections, files = [], {}
+    sections, files = [], dict[str, Table]()
     for name, comparisons in experiments.items():
         opening = [datasets_table(comparisons), *([summary_table(comparisons)] if len(comparisons) > 1 else [])]
         files |= {f"{name}-{table.name}": table for table in opening}

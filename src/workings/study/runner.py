@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any
 from workings.data.rows import Parts, digest_of
 from workings.errors import InputError
 from workings.study.cluster import Cluster, connect
-from workings.study.folder import StudyFolder, digest
+from workings.study.folder import STUDY_FILE, StudyFolder, digest
 from workings.study.job import without_question
-from workings.study.plan import Run, plan, read_study
+from workings.study.plan import PATH_SETTINGS, Run, plan, read_study
 from workings.study.splits import describe, load_dataset, split
 from workings.study.tuning import best_settings
-from workings.training.config import MACHINE_KEYS, flatten, make_config
+from workings.training.config import flatten, make_config
 
 if TYPE_CHECKING:
     from workings.llm import Endpoint
@@ -29,8 +29,18 @@ def resolved(settings: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in flatten(make_config(settings | {"data": ""})).items() if key != "data"}
 
 
+def _stamps(name: str) -> list[tuple[str, int, int]]:
+    """Tells when a file or folder that a setting names has been replaced."""
+    path = Path(name)
+    files = sorted(path.rglob("*")) if name and path.is_dir() else [path]
+    return [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.is_file()]
+
+
 def _key(settings: dict[str, Any], data: str) -> str:
-    return digest({key: value for key, value in settings.items() if key not in MACHINE_KEYS}, data, version("workings"))
+    learnt = {key: value for key, value in settings.items() if key not in ("device", "checkpoint_seconds")}
+    return digest(
+        learnt, [_stamps(settings[key]) for key in PATH_SETTINGS if key in settings], data, version("workings")
+    )
 
 
 class Runner:
@@ -38,6 +48,7 @@ class Runner:
         self.study, self.folder, self.endpoint = read_study(file, preset), StudyFolder(out), endpoint
         self.folder.check_usable()
         self.runs = plan(self.study, file.parent)
+        self.model = self._language_model()
         self.settings = [self._settings(run) for run in self.runs]
         datasets = {one.model_dump_json(): one for one in (run.dataset for run in self.runs)}
         loaded = {name: load_dataset(dataset, file.parent) for name, dataset in datasets.items()}
@@ -50,10 +61,16 @@ class Runner:
             self.splits.append(cut[name])
         self._locks: dict[str, threading.Lock] = {}
 
+    def _language_model(self) -> list[Any] | None:
+        """Without an endpoint, the one named before, so that its results stay in the report."""
+        if self.endpoint:
+            return [self.endpoint.origin, self.endpoint.model, self.endpoint.max_tokens]
+        earlier = self.folder.study().get("runs", []) if (self.folder.path / STUDY_FILE).is_file() else []
+        return next((run["settings"]["model"] for run in earlier if run["settings"]["solver"] == LLM), None)
+
     def _settings(self, run: Run) -> dict[str, Any]:
         if run.settings["solver"] == LLM:
-            model = self.endpoint and [self.endpoint.origin, self.endpoint.model, self.endpoint.max_tokens]
-            return {"solver": LLM, "prompt": run.settings.get("prompt", "plain"), "model": model}
+            return {"solver": LLM, "prompt": run.settings.get("prompt", "plain"), "model": self.model}
         try:
             return resolved(run.settings)
         except InputError as error:
@@ -111,13 +128,13 @@ class Runner:
 
     def _save_plan(self) -> None:
         entries = []
-        for place, (run, (data, _)) in enumerate(zip(self.runs, self.splits, strict=True)):
+        for place, (run, (data, parts)) in enumerate(zip(self.runs, self.splits, strict=True)):
             names = {"experiment": run.experiment.name, "solver": run.solver, "row": run.row, "column": run.column}
             where = {
                 "dataset": run.dataset.name,
                 "fold": run.fold,
                 "seed": run.seed,
-                "split": digest(data, run.dataset.thresholds),
+                "split": digest(data, run.dataset.thresholds, [row.labels.get("kind") for row in parts["test"]]),
             }
             entries.append(names | where | {"key": self.key(place), "settings": self.settings[place]})
         titles = {experiment.name: experiment.title or experiment.name for experiment in self.study.experiments}

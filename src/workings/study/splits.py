@@ -47,18 +47,34 @@ def load_dataset(dataset: Dataset, folder: Path) -> Parts:
     return {"train": [replace(row, id=str(place)) for place, row in enumerate(rows)]}
 
 
-def deal(rows: list[Row], n_folds: int) -> list[list[Row]]:
-    """Stratified by kind. Rows of one `group`, or of one text, stay together."""
+def _grouped(rows: list[Row]) -> list[list[Row]]:
+    """Rows that share a `group` or a text are together, and so are the groups that a text joins."""
+    leaders: dict[str, str] = {}
+
+    def leader(name: str) -> str:
+        while leaders.setdefault(name, name) != name:
+            leaders[name] = name = leaders[leaders[name]]
+        return name
+
+    for row in rows:
+        if "group" in row.labels:
+            leaders[leader(row.text)] = leader(f"group {row.labels['group']}")
     groups = defaultdict(list)
     for row in rows:
-        groups[str(row.labels.get("group", row.text))].append(row)
+        groups[leader(row.text)].append(row)
+    return list(groups.values())
+
+
+def deal(rows: list[Row], n_folds: int) -> list[list[Row]]:
+    """Stratified by kind."""
+    groups = _grouped(rows)
     if len(groups) < n_folds:
         raise InputError(
             f"{n_folds} folds need at least as many different problems or groups, and there are {len(groups)}."
         )
     folds: list[list[Row]] = [[] for _ in range(n_folds)]
     held = [Counter[str]() for _ in folds]
-    for group in sorted(Random(0).sample(list(groups.values()), len(groups)), key=len, reverse=True):
+    for group in sorted(Random(0).sample(groups, len(groups)), key=len, reverse=True):
         kinds = Counter(str(row.labels.get("kind")) for row in group)
         place = min(
             range(n_folds),
@@ -76,9 +92,7 @@ def split(parts: Parts, n_folds: int, fold: int, name: str) -> Parts:
         return with_validation(parts)
     folds = deal([row for rows in parts.values() for row in rows], n_folds)
     rest = [row for place, rows in enumerate(folds) if place != fold for row in rows]
-    valid, *train = deal(
-        rest, min(_VALIDATION_SHARE, max(2, len({str(row.labels.get("group", row.text)) for row in rest})))
-    )
+    valid, *train = deal(rest, min(_VALIDATION_SHARE, max(2, len(_grouped(rest)))))
     return {"train": [row for rows in train for row in rows], "valid": valid, "test": folds[fold]}
 
 

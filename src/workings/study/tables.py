@@ -150,14 +150,10 @@ def _paired(comparison: Comparison) -> list[list[str]]:
 
 
 def comparison_tables(comparison: Comparison) -> Iterator[Table]:
-    is_electrical = 2 * sum(bool(problem["kind"]) for problem in comparison.problems.values()) > len(
-        comparison.problems
-    )
     made = [("overall", "Overall", _overall(comparison)), ("grid", "Answer / equation accuracy", _grid(comparison))]
     made += [
         (f"by-{key}", f"Answer / equation accuracy by {title}", _by_level(comparison, key))
         for key, title in _TITLES.items()
-        if (key == "kind") == is_electrical
     ]
     made.append(("paired", "Paired tests", _paired(comparison)))
     return (Table(*one) for one in made if one[2])

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from workings.text.electrical import FULL_STOP, clause_around, cue, known_unit, quantity_names, unit_in_context
 from workings.text.lexicon import ZH_UNIT
-from workings.text.measures import ONE, Unit, kind_of, kinds, unit_at
+from workings.text.measures import ONE, Unit, kind_of, kinds, unit_at, units_named
 from workings.text.normalise import lower_case
 from workings.text.problem import Ask, Quantity
 
@@ -136,8 +136,10 @@ def _chinese(text: str, lower: str, quantities: Sequence[Quantity]) -> Iterator[
 def _unit_wanted(text: str, lower: str, kind: str | None, place: int) -> Unit | None:
     for words in (_EN_UNIT_WANTED, _ZH_UNIT_WANTED):
         for match in words.finditer(lower, max(0, place - 20)):
-            if (found := unit_at(text, match.end())) and kind in (None, kind_of(found[0].dimension)):
-                return found[0]
+            if found := unit_at(text, match.end()):  # pounds may be money or mass
+                for unit in (found[0], *units_named(text[match.end() : found[1]])):
+                    if kind in (None, kind_of(unit.dimension)):
+                        return unit
     return None
 
 
@@ -152,7 +154,7 @@ def _usual_unit(kind: str | None, clause: str, quantities: Sequence[Quantity]) -
         return known_unit("h")
     if (
         kind == "energy"
-        and (by_the_hour or "h" in units)
+        and (by_the_hour or ("h" in units and units & {"W", "kW"}))
         and not units & {"s", "J", "°C"}
         and not cue("heat").search(clause)
     ):

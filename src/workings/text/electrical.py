@@ -22,10 +22,11 @@ _ONLY_IN_CIRCUITS = frozenset(["current", "voltage", "resistance"])
 _AN_ELECTRICAL_UNIT = re.compile(
     r"\d[- )]?(?:[pnμumkKMG]?(?:[AVWJCvwj]|Ω|[AaWw][Hh]|m[Aa])(?![A-Za-z])|(?<=\d)a\b|[kKM]?Ω"
     r"|(?:r|imp|rev)\w*(?:/| per))"
-    r"|[毫微千兆\d一二两三四五六七八九十](?:安|伏|欧(?!元)|瓦|焦|库)|电[压阻流]|PZ\d|度电"
-    r"|(?i:(?:amp|ampere|volt|o?hm|watt|joule|coulomb|voltage|resistor|resistance|circuit|of electricity)s?\b)"
+    r"|[毫微千兆\d一二两三四五六七八九十](?:安|伏|欧(?!元)|瓦|焦|库)|电[压阻流]|PZ\d|度电|电热"
+    r"|(?i:(?:amp|ampere|volt|o?hm|watt|joule|coulomb|voltage|resistor|resistance|circuit|of electricity|electric)s?\b)"
 )
 _CURRENCY_BEFORE = re.compile(rf"([{CURRENCY_SIGNS}₹]|\bRs)\.? ?$")
+_OF_AN_HOUR = re.compile(r"(?:(?<=half)| of) an (?=hour)")
 _LAMP_TYPE = re.compile(r"pz ?(\d+)v? ?-+ ?(\d+)w?")  # PZ220-40 is a lamp of 220 V and 40 W
 _RUN_TOGETHER = re.compile(
     r"(?:pz|(?<![a-z\d.]))(?:[\d.]+(?:\(\d+\))?(?:[km]?[avwωjl]|hz|kg|min|h|s)(?=\d))+"
@@ -35,6 +36,7 @@ _UNIT_BEFORE = re.compile(r"(?:\(([^()\d]{1,8}|[^()]{1,6}\^[23])\)|/([A-Za-zΩ°
 _SHARES_A_UNIT = re.compile(r" ?(?:[~～\-、和与或到至×*]|,|,? ?(?:and|or|to)) ?")
 FULL_STOP = r"(?<!\bp)(?<!\bp\.d)(?<!\be)(?<!\be\.m)(?<!\be\.m\.f)(?<!\brs)\.(?!\d)"
 _CLAUSE_END = re.compile(rf"[,;?!]|{FULL_STOP}")
+_ADD_UP = (("h", "min"), ("min", "s"))  # 1 h 20 min
 _LONGEST_CELL = 6
 _DAYS_IN = {"day": 1, "week": 7, "month": 30, "year": 365}
 
@@ -72,7 +74,7 @@ def clause_around(text: str, position: int) -> tuple[int, int]:
 def unit_in_context(text: str, position: int) -> tuple[Unit, int] | None:
     """The unit that follows `position`, where the words around settle 度, C, 次 and the article "a"."""
     lower, start = lower_case(text), position + text.startswith((" ", "-"), position)
-    start += len(" an") * (lower.startswith("half an hour", position - 4))
+    start = part.end() if (part := _OF_AN_HOUR.match(lower, position)) else start
     if (turns := cue("meter_turns").match(lower, position)) and cue("meter").search(lower):
         return kinds()["turns"], turns.end()
     if not (found := unit_at(text, start)):
@@ -146,6 +148,9 @@ def measured_quantities(text: str, language: str) -> list[Quantity]:
         last = quantities[-1] if quantities else None
         if last and not last.unit and quantity.unit == "s" and text[last.end : start] in ("*", "×"):  # 5×60s
             quantity = replace(quantity, value=quantities.pop().value * value, start=last.start)
+        elif last and (last.unit, quantity.unit) in _ADD_UP and text[last.end : start] in ("", " ", " and "):
+            value += quantities.pop().value * last.measure.factor / quantity.measure.factor
+            quantity = replace(quantity, value=value, start=last.start)
         quantities.append(quantity)
     for index in reversed(range(len(quantities) - 1)):  # 10、20Ω, or "from 20 to 80 °C"
         this, following = quantities[index : index + 2]
@@ -163,8 +168,14 @@ def is_electrical(lower: str, quantities: Sequence[Quantity], asks: Sequence[Ask
     """One kind alone may be class 5A, or a sum about kilowatt-hours that needs no law."""
     measured = {kind_of(quantity.measure.dimension) for quantity in quantities} - {"ratio", None}
     given, asked = measured & ELECTRICAL_KINDS, {ask.kind for ask in asks} - {"count", None}
-    # A power needs a law as soon as anything else is given or asked with it; so does a fuel.
-    needs_a_law = ("power" in given | asked and len(measured | asked) > 1) or measured & {"fuel_value", "gas_value"}
-    if (given or "price" in measured) and (len(given | (asked & ELECTRICAL_KINDS)) > 1 or needs_a_law):
-        return True
-    return cue("circuit").search(lower) is not None and bool(given or asked & _ONLY_IN_CIRCUITS)
+    physical = (measured | asked) - {"money"}
+    signs = (
+        given and len(given | (asked & ELECTRICAL_KINDS)) > 1,
+        (given or "price" in measured) and "power" in physical and len(physical) > 1,
+        (given or "price" in measured) and measured & {"fuel_value", "gas_value"},
+        asked & {"power", "energy"} and "temperature" in measured,
+        given == {"energy"} and cue("meter").search(lower),
+        len(quantities) == 1 and given and given == asked,  # a change of unit
+        (given or asked & _ONLY_IN_CIRCUITS) and cue("circuit").search(lower),
+    )
+    return any(signs)

@@ -177,6 +177,7 @@ _SHARED_FORMS: list[Form] = [
 _FORMS: dict[str, list[Form]] = {
     "en": [
         *_SHARED_FORMS,
+        (r"(?:(?<=class )|(?<=year )|(?<=form )|(?<=room ))(\d\d?[a-f])\b", _label),
         (r"(?<!of )(?<!between )(\d+)(?: and |-)(\d+)/(\d+)(?= [a-z]{2})", _mixed),
         (rf"(?<!\d,)(\d+),(\d\d?)(?= ?{any_of(UNITS['en'])}\b)", lambda whole, part: _plain(f"{whole}.{part}")),
         (r"\b(an?) (hour|day|week|month|year|mile|cup|pound) and a half\b",

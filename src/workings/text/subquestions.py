@@ -1,6 +1,7 @@
 """Splits a problem with several questions into one problem for each."""
 
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 from workings.text.normalise import lower_case
@@ -22,8 +23,10 @@ _ASKING = re.compile(
     r"|\b(?:find|calculate|determine|work out|compute)\b|(?<![要需])求"
 )
 _GOES_ON = re.compile(
-    r"再|又|此时|这时|这些|剩下|余下|接着|然后|\b(?:then|now|remaining|rest|next|later|after that|this|these|those)\b"
+    r"再|又|此时|这时|这些|剩下|余下|接着|然后"
+    r"|\b(?:then|now|remaining|rest|next|later|after that|this|these|those|that time)\b"
 )
+_ORDERS = re.compile(r"\?|计算|解方程|\b(?:solve|evaluate|simplify)\b|= ?$")
 _CONNECTS = re.compile("[串并]联|in series|in parallel")
 _CONDITION = re.compile(r"\b(?:if|when|after|given that|assuming)\b")
 _ZH_LEADS_TO_THE_ASKING = re.compile(r"(?:还|一?共|需要?|要|能|可以?|是|有|剩下?|应|付|为)*$")
@@ -33,7 +36,7 @@ _LOOSE_END = re.compile(r"(?:[ ,;、]|\band\b|和|及)+$")
 class Subquestion(NamedTuple):
     label: str
     problem: Problem
-    indices: tuple[int | None, ...]  # which quantity of the whole problem each of its own is
+    indices: tuple[int, ...]  # which quantity of the whole problem each of its own is
 
 
 def _labelled(lower: str) -> list[tuple[str, int, int]]:
@@ -97,7 +100,7 @@ def _tail(lower: str, last: Span, is_inline: bool) -> int:
     return asking[-1].end() if asking else last[1]
 
 
-def _assemble(label: str, whole: Problem, pieces: list[tuple[Span, str]]) -> Subquestion:
+def _assemble(label: str, whole: Problem, pieces: list[tuple[Span, str]]) -> Subquestion | None:
     """`pieces` are spans of the whole text, each with what to put after it."""
     text, origins = "", dict[int, int]()
     for (start, end), joint in pieces:
@@ -112,7 +115,15 @@ def _assemble(label: str, whole: Problem, pieces: list[tuple[Span, str]]) -> Sub
             }
             text += piece + (joint if piece[-1] not in ".?;,:" else "")
     problem = read_normalised(text, whole.topic)
-    return Subquestion(label, problem, tuple(origins.get(quantity.start) for quantity in problem.quantities))
+    if not all(quantity.start in origins for quantity in problem.quantities):
+        return None
+    indices = tuple(origins[quantity.start] for quantity in problem.quantities)
+    # The rest of the text may settle a unit: beside "hours a day", 30 days is a count.
+    quantities = (
+        replace(one, measure=whole.quantities[index].measure)
+        for one, index in zip(problem.quantities, indices, strict=True)
+    )
+    return Subquestion(label, replace(problem, quantities=tuple(quantities)), indices)
 
 
 def split_questions(problem: Problem) -> list[Subquestion]:
@@ -136,12 +147,14 @@ def split_questions(problem: Problem) -> list[Subquestion]:
         stands_alone = _states_something(problem, start, end) and not _GOES_ON.search(own)
         earlier = [] if stands_alone else [span for part in parts[:place] for span in _conditions(problem, lower, part)]
         end = start + len(_LOOSE_END.sub("", own))
-        pieces = [(stem, ""), *((span, ",") for span in earlier), ((start, end), "" if is_inline else "?"), (tail, "")]
-        subquestions.append(_assemble(label, problem, pieces))
-    different = {one.problem.text for one in subquestions}
-    lists_conditions = not _ASKING.search(lower, 0, parts[0][1]) and "?" not in lower[: parts[0][1]]
-    return (
-        subquestions
-        if len(different) > 1 and not lists_conditions and all(one.problem.questions for one in subquestions)
-        else []
-    )
+        pieces = [
+            (stem, ""),
+            *((span, ",") for span in earlier),
+            ((start, end), "?" * (not is_inline and "=" not in own)),
+            (tail, ""),
+        ]
+        if not (subquestion := _assemble(label, problem, pieces)):
+            return []
+        subquestions.append(subquestion)
+    is_asked = _ASKING.search(lower, 0, parts[0][1]) or _ORDERS.search(lower, 0, parts[0][1])  # or it lists conditions
+    return subquestions if is_asked and len({one.problem.text for one in subquestions}) > 1 else []

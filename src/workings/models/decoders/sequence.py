@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from workings.models.encoders.sequence import GatedConvolution, positions
-from workings.models.layers import dot_attention, in_working_precision
+from workings.models.layers import dot_attention, recur
 from workings.models.pointer_decoder import PointerDecoder
 from workings.models.testbed.batch import Batch
 from workings.models.testbed.cells import Decoder, Encoded, register
@@ -82,9 +82,8 @@ class LstmDecoder(SequenceDecoder):
         encoded, past = state.memory, state.past  # [row, h and c, layer, hidden]
         if past is None:
             past = encoded.summary[:, None, None].expand(-1, self.n_states, self.settings.decoder_layers, -1)
-        inputs = in_working_precision(self.dropout(self.embedding(tokens)))
-        parts = tuple(past.permute(1, 2, 0, 3).to(inputs.dtype).contiguous())
-        states, last = self.recurrent(inputs, parts if self.n_states == 2 else parts[0])
+        inputs = self.dropout(self.embedding(tokens))
+        states, last = recur(self.recurrent, inputs, state=past.permute(1, 2, 0, 3).unbind())
         if self.combine:
             context = dot_attention(states, encoded.states[state.owners], encoded.mask[state.owners])
             states = self.combine(torch.cat([states, context], -1)).tanh()

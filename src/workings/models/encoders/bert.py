@@ -13,14 +13,14 @@ from workings.models.layers import masked_mean
 from workings.models.testbed.batch import Batch
 from workings.models.testbed.cells import Encoded, Encoder, register
 from workings.models.testbed.settings import ComposedSettings
-from workings.models.testbed.vocabulary import Vocabulary
+from workings.models.testbed.vocabulary import SLOTS, Vocabulary
 from workings.models.testbed.words import NUMBER
 from workings.program import Rejected
 from workings.solving.features import pad
 
 DEFAULTS = {"en": "google-bert/bert-base-uncased", "zh": "hfl/chinese-bert-wwm-ext"}
 FOLDER = "bert"
-_PLACEHOLDER = "[NUM]"
+_PLACEHOLDERS = {word: f"[{word}]" for word in (NUMBER, *SLOTS)}
 # Past these, the encoder was not made for the data's language.
 _MOST_UNKNOWN, _MOST_PIECES_A_WORD = 0.1, {"en": 1.4, "zh": 3.0}
 
@@ -43,7 +43,7 @@ class BertVocabulary:
                 AutoTokenizer.from_pretrained(name, add_prefix_space=True),
                 AutoConfig.from_pretrained(name),
             )
-        tokenizer.add_tokens([_PLACEHOLDER], special_tokens=True)
+        tokenizer.add_tokens([*_PLACEHOLDERS.values()], special_tokens=True)
         words = [word for text in texts[:500] for word in text if word != NUMBER and word.isalpha()]
         pieces = tokenizer(words, is_split_into_words=True, add_special_tokens=False, verbose=False)["input_ids"]
         is_unknown = pieces.count(tokenizer.unk_token_id) > _MOST_UNKNOWN * len(pieces)
@@ -68,7 +68,7 @@ class BertVocabulary:
     def pieces(self, words: list[str]) -> np.ndarray:
         """[piece, 2]: its number, and its word or -1."""
         encoding = self.tokenizer(
-            [_PLACEHOLDER if word == NUMBER else word for word in words], is_split_into_words=True, verbose=False
+            [_PLACEHOLDERS.get(word, word) for word in words], is_split_into_words=True, verbose=False
         )
         if len(encoding["input_ids"]) > self.limit:
             raise Rejected(f"it has more than {self.limit} word pieces")

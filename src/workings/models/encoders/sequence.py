@@ -7,10 +7,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
+from torch.nn.utils.rnn import pad_packed_sequence
 
 from workings.errors import InputError
-from workings.models.layers import in_working_precision, masked_mean
+from workings.models.layers import masked_mean, recur
 from workings.models.testbed.batch import Batch
 from workings.models.testbed.cells import Encoded, Encoder, register
 from workings.models.testbed.settings import ComposedSettings
@@ -89,10 +89,7 @@ class GruEncoder(WordEncoder):
         )
 
     def read(self, embedded: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
-        packed = pack_padded_sequence(
-            in_working_precision(embedded), torch.from_numpy(batch.lengths), batch_first=True, enforce_sorted=False
-        )
-        packed, last = self.recurrent(packed)
+        packed, last = recur(self.recurrent, embedded, torch.from_numpy(batch.lengths))
         last = last[0] if isinstance(last, tuple) else last
         summary = last[-1] if self.settings.directions == "forward" else torch.cat([last[-2], last[-1]], -1)
         if self.settings.directions == "summed":

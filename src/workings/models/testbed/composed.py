@@ -119,11 +119,9 @@ class Composed(Network):
         if not (
             isinstance(start, Composed)
             and start.settings.encoder == self.settings.encoder == "bert"
-            and start.settings.bert == self.settings.bert
+            and (start.settings.bert, start.vocabulary.language) == (self.settings.bert, self.vocabulary.language)
         ):
-            raise InputError(
-                "For a composed solver, init takes a run with the same bert encoder, such as a pretraining run."
-            )
+            raise InputError("For a composed solver, init takes a run with the same bert encoder and language.")
         self.members[0].get_submodule("encoder.bert").load_state_dict(
             start.members[0].get_submodule("encoder.bert").state_dict()
         )
@@ -218,6 +216,8 @@ class Composed(Network):
         return proposals, dict(zip(readable, self.retrieval.nearest(words, counts), strict=True))
 
     def propose(self, problems: Sequence[Problem]) -> list[Proposal]:
+        if self.settings.pretraining:  # its decoder is untrained, so every epoch ties and the last is kept
+            return [Proposal([], as_published=True) for _ in problems]
         proposals, nearest = self._search(problems)
         for place, (template, similarity) in nearest.items():
             if self.retrieval and similarity >= float(self.retrieval.threshold) - 1e-6:

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from workings.models.layers import in_working_precision
+from workings.models.layers import recur
 from workings.models.testbed.batch import Batch
 from workings.program import Node, parse_prefix, prefix
 
@@ -27,7 +27,7 @@ class SignificantNumbers(nn.Module):
         self.score = nn.Linear(_UNITS, 1)
 
     def forward(self, windows: Tensor) -> Tensor:
-        return self.score(self.lstm(in_working_precision(self.embedding(windows)))[0][:, -1])[:, 0].float()
+        return self.score(recur(self.lstm, self.embedding(windows))[0][:, -1])[:, 0].float()
 
     def loss(self, batch: Batch) -> Tensor:
         windows = [example.windows for example in batch.examples if example.windows is not None]

@@ -87,6 +87,6 @@ def make_example(text: Text, slots: list[int], settings: ComposedSettings, vocab
         array(spans).reshape(-1, 2),
         [array(edges).reshape(-1, 2) for edges in text.edges],
         array(vocabulary.encode(text.labels)),
-        vocabulary.bert and vocabulary.bert.pieces(text.words.words),
+        vocabulary.bert and vocabulary.bert.pieces(words),
         windows=windows(text, vocabulary) if settings.significant_numbers else None,
     )

@@ -6,12 +6,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
+from torch.nn.utils.rnn import pad_packed_sequence
 
 from workings.errors import InputError
 from workings.models.decoders.depth_first import DepthFirstDecoder
 from workings.models.decoders.tree import HEIGHT
-from workings.models.layers import AdditiveScore, dot_attention, two_layers, weighted_mean
+from workings.models.layers import AdditiveScore, dot_attention, recur, two_layers, weighted_mean
 from workings.models.testbed import pretraining
 from workings.models.testbed.batch import Batch
 from workings.models.testbed.cells import Encoded, Loss, register
@@ -65,7 +65,7 @@ class NumberFilling(Loss):
             return encoded.summary.new_zeros(())
         lengths = torch.tensor([len(example.target) for example in batch.examples])
         blanked = self.embedding(batch.tensor(targets.clip(max=batch.n_fixed)))
-        blanks, _ = pad_packed_sequence(self.reader(pack_padded_sequence(blanked, lengths, True, False))[0], True)
+        blanks, _ = pad_packed_sequence(recur(self.reader, blanked, lengths)[0], True)
         queries = self.query(torch.cat([blanks, dot_attention(blanks, encoded.states, encoded.mask)], -1)).tanh()
         scores = (queries @ batch.at_quantities(encoded.states).transpose(1, 2)).float() * queries.shape[-1] ** -0.5
         whose = batch.tensor(owners)

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
 
+from workings.data.accuracy import is_right
 from workings.data.align import align
 from workings.data.rows import Row
 from workings.physics.forms import to_plain
-from workings.program import Node, Rejected, canonical, evaluate, prefix
-from workings.program.tree import is_call, join, statements
+from workings.program import Call, Given, Node, Rejected, canonical, evaluate, prefix
+from workings.program.tree import is_call, join, statements, walk
 from workings.solving.notation import MAX_QUANTITIES
 from workings.text import Problem
 
@@ -17,25 +18,31 @@ _PROBES = [Fraction(7919 * index**2 + 104729, 101 + 2 * index) for index in rang
 
 
 def target(row: Row, problem: Problem, formulas: bool) -> Node:
-    """The row's own equation, in its own order. As in the papers, a system is solved for all its unknowns."""
+    """The row's own equation. As in the papers, a system answered by all its unknowns is only its equations."""
     program = align(row, problem, reorder=False)
     if equations := [one for one in statements(program) if is_call(one, "=")]:
-        return join(equations)
+        with suppress(Rejected):
+            if is_right(evaluate(join(equations), problem.values), row.answers or (), problem):
+                return join(equations)
     return program if formulas else to_plain(program)
+
+
+def _meaning(program: Node) -> object:
+    """The same for equivalent templates over the same quantities. Rounding and the like are never merged."""
+    nodes = list(walk(program))
+    if all(node.function in "+-*/" for node in nodes if isinstance(node, Call)):
+        with suppress(Rejected):
+            return evaluate(program, _PROBES).answers, frozenset(node for node in nodes if isinstance(node, Given))
+    return program
 
 
 def normalised(programs: Sequence[Node]) -> list[Node]:
     """MathEN's normalisation: the shortest of the equivalent templates, with operands in the order of the text."""
     ordered = {program: program for program in programs}
-    meanings: dict[Node, object] = {}
     for program in ordered:
-        meanings[program] = program
         with suppress(Rejected):
-            ordered[program] = meanings[program] = canonical(program)
-            if not is_call(program, "=", ";"):
-                meanings[program] = evaluate(program, _PROBES).answers
-    by_length = sorted(
-        ordered, key=lambda program: (len(prefix(ordered[program])), prefix(ordered[program])), reverse=True
-    )
-    shortest = {meanings[program]: ordered[program] for program in by_length}
-    return [shortest[meanings[program]] for program in programs]
+            ordered[program] = canonical(program)
+    meanings = {template: _meaning(template) for template in ordered.values()}
+    longest_first = sorted(meanings, key=lambda template: (len(prefix(template)), prefix(template)), reverse=True)
+    shortest = {meanings[template]: template for template in longest_first}
+    return [shortest[meanings[ordered[program]]] for program in programs]

@@ -98,6 +98,7 @@ def mix(
     out: Annotated[Path, typer.Option(help="A new folder.")],
     scale: Annotated[float, typer.Option(min=0.01, max=20, help="Multiplies the generated arithmetic.")] = 1,
     electricity: Annotated[float, typer.Option(min=0, max=20, help="Multiplies the generated electricity.")] = 1,
+    variants: Annotated[float, typer.Option(min=0, max=20, help="Multiplies the variants of real problems.")] = 1,
     seed: int = 0,
 ) -> None:
     """Build the shipped model's dataset: every allowed source, and generated problems, without held-out twins."""
@@ -107,6 +108,6 @@ def mix(
     if out.exists() and any(out.iterdir()):
         raise InputError(f"{out} is not empty; choose another --out.")
     out.mkdir(parents=True, exist_ok=True)
-    for part, rows in build_mixture(seed, scale, electricity).items():
+    for part, rows in build_mixture(seed, scale, electricity, variants).items():
         write_rows(out / f"{part}.jsonl", rows)
         print(f"{part}: {len(rows)} rows")

@@ -10,6 +10,7 @@ from workings.data.accuracy import agrees
 from workings.data.generate import generate_from_family, generate_story
 from workings.data.generate.electricity import generate_circuit, generate_electrical_story
 from workings.data.generate.spoil import spoil
+from workings.data.generate.variants import WAYS, vary
 from workings.data.registry import DATASETS, load
 from workings.data.rows import Parts, Row, read_rows
 from workings.data.twins import TwinIndex
@@ -21,9 +22,10 @@ from workings.text import read
 BENCHMARKS = {"math23k": 1, "mawps-s": 2, "gsm8k": 1.5, "hmwp": 0.8, "draw1k": 1.5, "alg514": 1.5}
 EXTRA_TEXT = {"mawps": 1, "paramawps": 0.7, "ape210k": 1, "dolphin18k": 1}
 NEVER_SEEN = ("svamp", "asdiv-a")
-# How many rows to make, and how many of them an epoch shows.
+# How many rows to try to make, and how many of them an epoch shows.
 MADE = {"families": (150_000, 30_000), "stories": (120_000, 20_000), "spoiled": (60_000, 6_000)}
 MADE |= {"workbook": (50_000, 16_000), "circuits": (20_000, 7_000), "spoiled-electricity": (6_000, 1_500)}
+MADE |= {"turned": (80_000, 12_000), "renumbered": (20_000, 3_000), "distracted": (100_000, 3_000)}
 _REAL_ELECTRICITY = 5
 _GENERATED_FOR_VALIDATION = 100  # of each kind
 
@@ -47,7 +49,7 @@ def _only_what_is_asked(row: Row) -> Row:
 def _make(source: str, make: Callable[[Random], Row | None], seed: int, scale: float) -> list[Row]:
     made = parallel_map(lambda index: make(Random(f"{source}/{seed}/{index}")), range(round(MADE[source][0] * scale)))
     rows = list({row.text: row for row in made if row}.values())
-    weight = round(MADE[source][1] * scale / len(rows), 4)
+    weight = round(MADE[source][1] * scale / max(len(rows), 1), 4)
     return [replace(row, id=str(index), source=source, weight=weight, labels={}) for index, row in enumerate(rows)]
 
 
@@ -79,8 +81,12 @@ def _spoiler(*sources: list[Row]) -> Callable[[Random], Row | None]:
     return spoil_one
 
 
-def build_mixture(seed: int = 0, scale: float = 1, electricity: float = 1) -> Parts:
-    """`scale` and `electricity` multiply the numbers of generated rows. Validation always has both topics."""
+def _varier(rows: list[Row], way: str) -> Callable[[Random], Row | None]:
+    return lambda random: vary(random.choice(rows), way, random)
+
+
+def build_mixture(seed: int = 0, scale: float = 1, electricity: float = 1, variants: float = 1) -> Parts:
+    """The last three multiply the numbers of rows made. Validation always has both topics."""
     names = (*BENCHMARKS, *EXTRA_TEXT, *NEVER_SEEN, "formulareasoning", "formulareasoning-en")
     public = {name: load(name) for name in DATASETS if name in names}
     written = _made_for_validation()
@@ -110,6 +116,7 @@ def build_mixture(seed: int = 0, scale: float = 1, electricity: float = 1) -> Pa
     real = weighted(BENCHMARKS) + extra
     generated = _make("families", generate_from_family, seed, scale) + _make("stories", generate_story, seed, scale)
     made = generated + _make("spoiled", _spoiler(real, generated), seed, scale)
+    made += [row for way in WAYS for row in _make(way, _varier(real, way), seed, variants)]
     physics = {
         part: [*filter(_asks_one_electrical_thing, public["formulareasoning"][part])] for part in ("train", "valid")
     }

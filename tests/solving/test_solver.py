@@ -266,3 +266,47 @@ def test_a_newer_format_is_named(tmp_path):
     (tmp_path / "model.json").write_text(json.dumps({"format": 99}))
     with pytest.raises(InputError, match="format 99"):
         Manifest.load(tmp_path)
+
+
+ROPE = "A 20 m rope is cut into 3 equal pieces. How many meters is each piece"
+
+
+@pytest.mark.parametrize(
+    ("text", "rounded"),
+    [
+        (f"{ROPE}? Round to the nearest tenth.", "6.7"),
+        (f"{ROPE}, to the nearest meter?", "7"),
+        (f"{ROPE}, to the nearest centimeter?", "6.67"),
+        (f"{ROPE}? Round down to the nearest 0.5.", "6.5"),
+        (f"{ROPE}? Give 3 significant figures.", "6.67"),
+        ("A 20 m rope is cut into 3 equal pieces. To the nearest tenth, how many meters is each piece?", "6.7"),
+        ("把6.01米长的绳子平均分成3段，每段长多少米？（得数保留两位小数）", "2.00"),
+        ("把20米长的绳子平均分成3段（结果精确到0.1），每段长多少米？", "6.7"),
+        (f"{ROPE}?", None),
+        ("A 21 m rope is cut into 3 equal pieces. How many meters is each piece, to the nearest tenth?", None),
+        ("A rope is 20 m long, to the nearest meter. It is cut into 3 equal pieces. How many meters is each?", None),
+        ("把20米长的绳子平均分成3段，只保留1段，每段长多少米？", None),
+    ],
+)
+def test_an_answer_is_rounded_only_as_asked(text, rounded):
+    solution = solved(text, "n1 / n2")
+    (answer,), last = solution.to_dict()["answers"], solution.steps[-1]
+    assert answer.get("rounded") == rounded
+    assert answer["value"] == solution.steps[0].value
+    if rounded:
+        assert str(solution.answers[0]).startswith(f"≈ {rounded}")
+        assert (last.value, last.formula.count("≈")) == (float(rounded), 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("20 ÷ 3 = ? (round to 2 decimal places)", "≈ 6.67"),
+        ("Work out 2 / 7 correct to 3 significant figures.", "≈ 0.286"),
+        ("Solve 3x = 100. Give your answer to the nearest whole number.", "≈ 33"),
+        ("计算 4.8÷2.3（得数保留一位小数）", "≈ 2.1"),
+        ("1.55×3.8=（精确到0.1）", "≈ 5.9"),
+    ],
+)
+def test_a_formula_is_rounded_as_asked(text, shown):
+    assert [str(one) for one in solve(text, model=Solver("none", no_model, UNCALIBRATED)).answers] == [shown]

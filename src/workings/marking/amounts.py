@@ -5,8 +5,9 @@ import re
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from workings.marking.words import rates, readings, table
+from workings.marking.words import rates, table
 from workings.text import MARK
+from workings.text.conversions import readings
 from workings.text.lexicon import HANZI
 from workings.text.measures import Unit, unit_at
 from workings.text.normalise import lower_case

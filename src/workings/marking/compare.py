@@ -9,8 +9,9 @@ from workings.marking.amounts import Amount
 from workings.marking.key import Key, Target
 from workings.marking.result import Finding
 from workings.marking.rounding import closeness
-from workings.marking.words import cue, in_one_group, ratios, table
+from workings.marking.words import cue, in_one_group, table
 from workings.text import MARK
+from workings.text.conversions import ratios
 from workings.text.lexicon import words
 
 _ONE = Fraction(1)

@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, partial
 
-from workings.marking.words import cue, rates, readings, table
+from workings.marking.words import cue, rates, table
 from workings.program import Call, Constant, Node, Rejected, Unknown, inline, parse
 from workings.program.tree import asked, call, rewrite, walk
 from workings.solving.solution import Answer, Solution
 from workings.solving.worked import rerun
 from workings.text import read
+from workings.text.conversions import readings
 from workings.text.lexicon import LEXICON, any_of, words
 from workings.text.measures import Unit, kind_of, kinds, parse_unit
 from workings.text.normalise import lower_case

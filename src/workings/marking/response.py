@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 
 from workings.marking.amounts import Amount, find_amounts, join_compounds, tidy
 from workings.marking.key import Key
-from workings.marking.words import cue, ratios
+from workings.marking.words import cue
 from workings.text import MARK
+from workings.text.conversions import ratios
 from workings.text.lexicon import HANZI
 from workings.text.normalise import normalise
 

@@ -9,10 +9,10 @@ from workings.marking.compare import conversions
 from workings.marking.key import Key, Target
 from workings.marking.result import Finding
 from workings.marking.rounding import closeness
-from workings.marking.words import ratios
 from workings.physics.forms import to_plain
 from workings.program import Call, Constant, Given, Node, Rejected, Unknown, evaluate, infix, inline, number
 from workings.program.tree import call, is_call, unknowns, walk
+from workings.text.conversions import ratios
 
 _OPERATIONS = ("+", "-", "*", "/")
 _ONE = Constant(Fraction(1))

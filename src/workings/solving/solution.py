@@ -39,6 +39,7 @@ class Answer:
     value: int | float
     exact: str | None  # such as "1/4"; None where the value is irrational
     unit: str | None
+    rounded: str | None = None  # such as "6.70", where the problem asks for rounding and that changes the value
 
     @staticmethod
     def of(value: Value, unit: str | None) -> "Answer":
@@ -49,7 +50,9 @@ class Answer:
     def __str__(self) -> str:
         unit, exact = self.unit or "", number(Fraction(self.exact)) if self.exact else None
         is_money = unit in list(CURRENCY_SIGNS)
-        if self.value and not 1e-6 <= abs(self.value) < 1e12:
+        if self.rounded:
+            lead, digits = "≈ ", self.rounded
+        elif self.value and not 1e-6 <= abs(self.value) < 1e12:
             sign, digits = rounded(Fraction(self.exact or self.value))
             lead = "≈ " * (sign == "≈")
         elif exact and "/" not in exact:
@@ -101,8 +104,8 @@ class Solution:
     def to_dict(self) -> dict[str, Any]:
         """The object that `--json` prints."""
         plain = {name: getattr(self, name) for name in ("id", "text", "status", "confidence", "solver", "reason")}
-        answers, steps = ([dict(vars(item)) for item in items] for items in (self.answers, self.steps))
-        return plain | {"answers": answers, "program": self.program, "steps": steps}
+        answers = [{key: item for key, item in vars(one).items() if item or key != "rounded"} for one in self.answers]
+        return plain | {"answers": answers, "program": self.program, "steps": [dict(vars(one)) for one in self.steps]}
 
     def __str__(self) -> str:
         wording = WORDING[self.language]

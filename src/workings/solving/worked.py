@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from fractions import Fraction
 from math import prod
 from string import ascii_lowercase
 from typing import NamedTuple
@@ -11,10 +12,12 @@ from workings.program import Given, Node, Outcome, Unknown, evaluate, infix, inl
 from workings.program.tree import call, is_call, join, rewrite, statements, unknowns
 from workings.solving.checks import answer_units
 from workings.solving.law_steps import explain_laws, wanted_by
-from workings.solving.solution import Answer, Solution, Status, Step
+from workings.solving.solution import WORDING, Answer, Solution, Status, Step, json_number
 from workings.solving.steps import explain
 from workings.text import Problem, read
+from workings.text.conversions import readings
 from workings.text.measures import parse_unit
+from workings.text.rounding import rounding_asked
 from workings.text.subquestions import Subquestion
 
 
@@ -28,7 +31,7 @@ class Decision(NamedTuple):
     doubt: str | None
 
 
-def _answers(decision: Decision, problem: Problem) -> tuple[Answer, ...]:
+def _unrounded(decision: Decision, problem: Problem) -> tuple[Answer, ...]:
     values = decision.outcome.answers
     if problem.topic == "arithmetic":
         return tuple(map(Answer.of, values, answer_units(problem, len(values))))
@@ -36,6 +39,29 @@ def _answers(decision: Decision, problem: Problem) -> tuple[Answer, ...]:
     return tuple(
         Answer.of(value / unit.factor, unit.symbol.replace("¤", "") or None)
         for value, unit in zip(values, units, strict=True)
+    )
+
+
+def _answers(decision: Decision, problem: Problem) -> tuple[Answer, ...]:
+    answers = []
+    for answer in _unrounded(decision, problem):
+        value = Fraction(answer.exact or answer.value)
+        rounding = rounding_asked(problem, value, readings(answer.unit))
+        changes = rounding and rounding.apply(value) != value
+        answers.append(replace(answer, rounded=rounding.written(value)) if rounding and changes else answer)
+    return tuple(answers)
+
+
+def _rounding_steps(answers: Sequence[Answer], language: str | None) -> tuple[Step, ...]:
+    return tuple(
+        Step(
+            WORDING[language or "en"]["round"],
+            f"{str(replace(answer, rounded=None)).partition(' ≈')[0].removeprefix('≈ ')} {answer}",
+            json_number(Fraction(answer.rounded)),
+            answer.unit,
+        )
+        for answer in answers
+        if answer.rounded
     )
 
 
@@ -48,7 +74,8 @@ def _steps(decision: Decision, problem: Problem, first: int = 0) -> tuple[Step, 
 
 def worked(text: str, problem: Problem, decision: Decision) -> Solution:
     program, _, solver, confidence, doubt = decision
-    answers, steps = _answers(decision, problem), _steps(decision, problem)
+    answers = _answers(decision, problem)
+    steps = _steps(decision, problem) + _rounding_steps(answers, problem.language)
     status: Status = "guess" if doubt else "solved"
     return Solution(text, status, doubt, confidence, solver, answers, infix(program), steps, problem.language or "en")
 
@@ -90,7 +117,8 @@ def _steps_of_parts(whole: Problem, parts: Sequence[Subquestion], decisions: Seq
 def worked_in_parts(text: str, whole: Problem, parts: Sequence[Subquestion], decisions: Sequence[Decision]) -> Solution:
     """It is only as sure as all its parts together."""
     answers = [answer for part, one in zip(parts, decisions, strict=True) for answer in _answers(one, part.problem)]
-    confidence, steps = prod(decision.confidence for decision in decisions), _steps_of_parts(whole, parts, decisions)
+    confidence = prod(decision.confidence for decision in decisions)
+    steps = _steps_of_parts(whole, parts, decisions) + _rounding_steps(answers, whole.language)
     doubt = next((f"{part.label} {one.doubt}" for part, one in zip(parts, decisions, strict=True) if one.doubt), None)
     solver = max((decision.solver for decision in decisions), key=lambda name: name != "deduction")
     program = infix(_one_program(parts, decisions))

@@ -9,6 +9,7 @@ from fractions import Fraction
 from workings.program import Call, Constant, Given, Node, Rejected, Unknown, parse
 from workings.program.tree import call, is_call, join, rewrite, statements, unknowns
 from workings.text import Problem
+from workings.text.rounding import without_rounding
 
 _ASKING = (
     r"what is|what's|how much is|calculate|compute|evaluate|simplify|work out|find(?: the value of)?|计算|求|算一算"
@@ -47,7 +48,7 @@ def _parse(text: str) -> Node:
 
 def written_program(problem: Problem) -> Node | None:
     """None unless the whole text, apart from "calculate", "find x" and the like, is such a formula."""
-    text = problem.text.lower()
+    text = without_rounding(problem.text.lower())
     lead, wanted = _LEAD.match(text), _UNKNOWN_ASKED.search(text)
     name = next(filter(None, [lead and lead[1], *(wanted.groups() if wanted else ())]), None)
     text = _X_AS_TIMES.sub("*", text[lead.end() if lead else 0 : wanted.start() if wanted else None])

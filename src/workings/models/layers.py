@@ -9,12 +9,23 @@ from torch.nn.utils.rnn import pack_padded_sequence
 from workings.solving.onnx_runtime import HIDDEN
 
 
+class Dropout(nn.Dropout):
+    """On a CPU, torch draws a 64-bit number for each element, on one core. This cuts each draw into four."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        if not self.training or not self.p or input.device.type != "cpu":
+            return super().forward(input)
+        draws = torch.empty(-(-input.numel() // 4), dtype=torch.int64).random_(-(2**63), None).view(torch.int16)
+        kept = draws[: input.numel()].view(input.shape) >= int((self.p - 0.5) * 2**16)
+        return input * kept.to(input.dtype).mul_(1 / (1 - self.p))
+
+
 class Gate(nn.Module):
     """σ(W₁x) ⊙ tanh(W₂x), over its inputs joined."""
 
     def __init__(self, width_in: int, width: int, dropout: float) -> None:
         super().__init__()
-        self.dropout, self.linear = nn.Dropout(dropout), nn.Linear(width_in, 2 * width)
+        self.dropout, self.linear = Dropout(dropout), nn.Linear(width_in, 2 * width)
 
     def forward(self, *inputs: Tensor) -> Tensor:
         gate, value = self.linear(self.dropout(torch.cat(inputs, -1))).chunk(2, -1)

@@ -16,6 +16,7 @@ from transformers import AutoConfig, AutoModel, PreTrainedModel
 from workings.data.align import align
 from workings.data.rows import Row
 from workings.errors import InputError
+from workings.models.layers import Dropout
 from workings.models.network import Network, Settings, to_device
 from workings.models.pointer_decoder import PointerDecoder
 from workings.models.pretrained import load_encoder
@@ -70,9 +71,9 @@ class Pointer(Network):
         encoder.register_module("pooler", None)
         # Frozen, so that words which training never shows stay comparable with those it does.
         encoder.get_input_embeddings().requires_grad_(False)
-        for module in encoder.modules():
+        for name, module in list(encoder.named_modules()):
             if isinstance(module, nn.Dropout):
-                module.p = settings.dropout
+                encoder.set_submodule(name, Dropout(settings.dropout).train(encoder.training))
         width = encoder.config.hidden_size
         self.sizes, self.ranks = (
             nn.Embedding.from_pretrained(torch.zeros(n, width), False, 0) for n in (N_SIZES, N_RANKS)

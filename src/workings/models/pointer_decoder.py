@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from workings.models.layers import Dropout
 from workings.solving.notation import MAX_LENGTH
 from workings.solving.onnx_runtime import HIDDEN
 from workings.solving.pointer import Memory
@@ -36,7 +37,7 @@ class _Layer(nn.Module):
         self.keys_and_values = nn.Linear(width, 2 * width)
         self.over_program, self.over_text = _Attention(width), _Attention(width)
         self.feed_forward = nn.Sequential(nn.Linear(width, 4 * width), nn.ReLU(), nn.Linear(4 * width, width))
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
 
     def forward(
         self, states: Tensor, past: Tensor, order: Tensor, text: Sequence[Tensor], text_bias: Tensor

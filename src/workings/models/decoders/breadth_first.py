@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from workings.models.decoders.sequence import slot_scores
-from workings.models.layers import Bank, dot_attention
+from workings.models.layers import Bank, Dropout, dot_attention
 from workings.models.testbed.batch import Batch
 from workings.models.testbed.cells import Decoder, Encoded, register
 from workings.models.testbed.notations import LEVEL_END, opens
@@ -45,7 +45,7 @@ class BreadthFirstDecoder(Decoder):
     def __init__(self, settings: ComposedSettings, vocabulary: Vocabulary) -> None:
         super().__init__(settings, vocabulary)
         width, self.names = settings.hidden, vocabulary.notation.tokens
-        self.embedding, self.dropout = nn.Embedding(len(self.names), settings.embedding), nn.Dropout(settings.dropout)
+        self.embedding, self.dropout = nn.Embedding(len(self.names), settings.embedding), Dropout(settings.dropout)
         self.cell = nn.LSTMCell(settings.embedding + 2 * width, width)
         self.combine, self.scores = nn.Linear(3 * width, width), nn.Linear(width, len(self.names))
 

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from workings.models.encoders.sequence import GatedConvolution, positions
-from workings.models.layers import dot_attention, recur
+from workings.models.layers import Dropout, dot_attention, recur
 from workings.models.pointer_decoder import PointerDecoder
 from workings.models.testbed.batch import Batch
 from workings.models.testbed.cells import Decoder, Encoded, register
@@ -69,7 +69,7 @@ class LstmDecoder(SequenceDecoder):
     def __init__(self, settings: ComposedSettings, vocabulary: Vocabulary) -> None:
         super().__init__(settings, vocabulary)
         width, n_tokens = settings.hidden, len(vocabulary.notation.tokens)
-        self.embedding, self.dropout = nn.Embedding(n_tokens, settings.embedding), nn.Dropout(settings.dropout)
+        self.embedding, self.dropout = nn.Embedding(n_tokens, settings.embedding), Dropout(settings.dropout)
         between = settings.dropout * (settings.decoder_layers > 1)
         recurrent_type = nn.LSTM if self.n_states == 2 else nn.GRU
         self.recurrent = recurrent_type(

@@ -13,7 +13,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from workings.models.layers import AdditiveScore, Bank
+from workings.models.layers import AdditiveScore, Bank, Dropout
 from workings.models.testbed.batch import Batch
 from workings.models.testbed.cells import Decoder, Encoded
 from workings.models.testbed.settings import ComposedSettings
@@ -80,7 +80,7 @@ class TreeDecoder(Decoder):
 
     def __init__(self, settings: ComposedSettings, vocabulary: Vocabulary, feature_width: int) -> None:
         super().__init__(settings, vocabulary)
-        self.notation, self.dropout = vocabulary.notation, nn.Dropout(settings.dropout)
+        self.notation, self.dropout = vocabulary.notation, Dropout(settings.dropout)
         self.constants = nn.Parameter(torch.randn(len(self.notation.fixed), settings.hidden))
         self.tokens = nn.Embedding(len(self.notation.fixed) + 1, settings.embedding)  # the last is for any quantity
         self.function_scores = nn.Linear(feature_width, self.notation.first_leaf)

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from workings.models.layers import Dropout
 from workings.models.testbed.batch import Batch
 from workings.models.testbed.cells import Encoded, GraphLayer, register
 from workings.models.testbed.settings import ComposedSettings
@@ -21,7 +22,7 @@ class Convolutions(nn.Module):
     def __init__(self, width: int, width_out: int, hops: int, dropout: float) -> None:
         super().__init__()
         self.layers = nn.ModuleList(nn.Linear(width, width if hop < hops - 1 else width_out) for hop in range(hops))
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
 
     def forward(self, states: Tensor, graph: Tensor) -> Tensor:
         for hop, layer in enumerate(self.layers):
@@ -37,7 +38,7 @@ class _Attentions(nn.Module):
         super().__init__()
         self.layers = nn.ModuleList(nn.Linear(width_out if hop else width, width_out) for hop in range(hops))
         self.scores = nn.ModuleList(nn.Linear(width_out, 2) for _ in range(hops))
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
 
     def forward(self, states: Tensor, graph: Tensor) -> Tensor:
         for hop, (layer, score) in enumerate(zip(self.layers, self.scores, strict=True)):
@@ -56,7 +57,7 @@ class _Sage(nn.Module):
     def __init__(self, width: int, hops: int, dropout: float) -> None:
         super().__init__()
         self.layers = nn.ModuleList(nn.ModuleList(nn.Linear(2 * width, width) for _ in range(hops)) for _ in range(2))
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
 
     def forward(self, states: Tensor, graph: Tensor) -> Tensor:
         neighbours = (graph & ~torch.eye(graph.shape[1], dtype=torch.bool, device=graph.device)).to(states.dtype)
@@ -105,7 +106,7 @@ class GcnBlock(_Heads):
         self.heads = nn.ModuleList(self.head_type(width, one, settings.hops, settings.graph_dropout) for one in widths)
         self.norm = nn.LayerNorm(width)
         self.feed_forward = nn.Sequential(
-            nn.Linear(width, width), nn.ReLU(), nn.Dropout(settings.graph_dropout), nn.Linear(width, width)
+            nn.Linear(width, width), nn.ReLU(), Dropout(settings.graph_dropout), nn.Linear(width, width)
         )
 
     def fuse(self, encoded: Encoded, heads: Tensor) -> Encoded:

@@ -10,7 +10,7 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_packed_sequence
 
 from workings.errors import InputError
-from workings.models.layers import masked_mean, recur
+from workings.models.layers import Dropout, masked_mean, recur
 from workings.models.testbed.batch import Batch
 from workings.models.testbed.cells import Encoded, Encoder, register
 from workings.models.testbed.settings import ComposedSettings
@@ -31,7 +31,7 @@ class WordEncoder(Encoder):
         super().__init__(settings, vocabulary)
         self.embedding = nn.Embedding(len(vocabulary.words), settings.embedding, PADDING)
         self.tags = nn.Embedding(len(TAGS), settings.embedding) if settings.relations else None
-        self.dropout = nn.Dropout(settings.dropout)
+        self.dropout = Dropout(settings.dropout)
 
     @torch.no_grad()
     def load_pretrained(self) -> None:
@@ -127,7 +127,7 @@ class GatedConvolution(nn.Module):
     def __init__(self, width: int, dropout: float, is_causal: bool) -> None:
         super().__init__()
         self.padding = (0, 0, 2, 0) if is_causal else (0, 0, 1, 1)
-        self.dropout, self.kernel = nn.Dropout(dropout), nn.Linear(3 * width, 2 * width)
+        self.dropout, self.kernel = Dropout(dropout), nn.Linear(3 * width, 2 * width)
 
     def forward(self, states: Tensor) -> Tensor:
         padded = functional.pad(self.dropout(states), self.padding)

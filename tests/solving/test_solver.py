@@ -10,6 +10,7 @@ from workings.program import parse
 from workings.solving.confidence import PRECISION, UNCALIBRATED, Calibration, calibrate
 from workings.solving.proposer import Candidate, Proposal
 from workings.solving.stored import Manifest
+from workings.text import read
 
 APPLES = "Ann has 27 apples and gives 6 to Tom. How many apples are left?"
 
@@ -310,3 +311,33 @@ def test_an_answer_is_rounded_only_as_asked(text, rounded):
 )
 def test_a_formula_is_rounded_as_asked(text, shown):
     assert [str(one) for one in solve(text, model=Solver("none", no_model, UNCALIBRATED)).answers] == [shown]
+
+
+@pytest.mark.parametrize(
+    ("plain", "instruction"),
+    [
+        (f"{ROPE}?", " Round your answer to 2 decimal places."),
+        ("把20米长的绳子平均分成3段，每段长多少米？", "（得数保留两位小数）"),
+        ("灯泡标有220V 100W，正常发光时的电流是多少？", "（结果精确到0.01）"),
+    ],
+)
+def test_the_network_does_not_see_an_instruction_to_round(plain, instruction):
+    assert read(plain + instruction).masked == read(plain).masked
+    assert read(plain + instruction).values == read(plain).values
+
+
+SUM_AND_DIFFERENCE = "x + y = n2; x - y = n3"
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("The sum of two numbers is 50 and their difference is 8. Find the larger number.", [29]),
+        ("The sum of two numbers is 50 and their difference is 8. What is the smaller one?", [21]),
+        ("两个数的和是50，差是8，较小的数是多少？", [21]),
+        ("The sum of two numbers is 50 and their difference is 8. Find the larger and the smaller number.", [29, 21]),
+        ("The sum of two numbers is 50 and their difference is 8. Find the numbers.", [29, 21]),
+    ],
+)
+def test_a_question_about_the_larger_or_the_smaller_gets_only_that(text, values):
+    assert [answer.value for answer in solved(text, SUM_AND_DIFFERENCE, guess=True).answers] == values

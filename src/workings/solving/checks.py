@@ -18,6 +18,10 @@ _MAY_HAVE_PARTS = re.compile(r"average|\bmean\b|\bper\b|\b(?:each|an|a) (?:hour|
 _NEVER_NEGATIVE = ("resistance", "time", "mass", "volume", "length", "area")
 _HEAT_PUMP = re.compile("空气能|热泵|heat pump", re.IGNORECASE)  # it moves more heat than it uses
 _ASKS_AN_AMOUNT = re.compile(r"how (?:many|much(?! is)|long|far|old|tall|fast)|多少|几")
+_SEVERAL = re.compile(
+    r"\b(?:each|both|and|respectively|(?:what are|find) (?:the|their|these|those)(?: \w+)? \w+s)\b"
+    r"|各|分别|[和与及、]|[两三四]个?数"
+)
 _MAY_BE_NEGATIVE = re.compile(
     r"temperature|\bchange in\b|(?:total|net) change|balance|\bnet\b|profit|elevation|altitude"
     r"|level|position|\bscore\b|气温|温度|海拔|得分|变化"
@@ -41,6 +45,10 @@ def _check_answer(value: Value, unit: str | None, outcome: Outcome, problem: Pro
         raise Rejected(f"an amount would be negative ({number(least)})")
     if value % 1 and unit and unit.split()[-1] in _INDIVISIBLE and not _MAY_HAVE_PARTS.search(question):
         raise Rejected(f"the count would not be whole ({number(value)} {unit})")
+
+
+def asks_for_several(problem: Problem) -> bool:
+    return len(problem.questions) > 1 or bool(_SEVERAL.search(" ".join(problem.questions)))
 
 
 def answer_units(problem: Problem, n_answers: int) -> list[str | None]:

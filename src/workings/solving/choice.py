@@ -1,17 +1,22 @@
 """Runs and checks a proposal's candidates, and adds up the probabilities of those that agree."""
 
+import re
 from dataclasses import dataclass, replace
 
 from workings.physics.deduction import NO_DEDUCTION, Deduction, deduce
 from workings.physics.pool import extract
 from workings.program import Given, Node, Outcome, Rejected, Value, evaluate
-from workings.program.tree import rewrite, walk
-from workings.solving.checks import check
+from workings.program.tree import asked, call, is_call, join, rewrite, statements, walk
+from workings.solving.checks import asks_for_several, check
 from workings.solving.proposer import Proposal
 from workings.text import Problem
 
 # What a deduction counts for beside the network's probabilities, without doubts and with some.
 _CLEAN_DEDUCTION, _DOUBTFUL_DEDUCTION = 0.8, 0.3
+_PICKS = {
+    max: re.compile(r"the (?:larg|great|bigg|long)(?:er|est)\b|[较最]大的?[一那]?个?数|大数"),
+    min: re.compile(r"the (?:(?:small|short)(?:er|est)|lesser|least)\b|[较最]小的?[一那]?个?数"),
+}
 
 
 class NoCandidate(Rejected):
@@ -53,6 +58,16 @@ def _spread(program: Node, problem: Problem) -> Node:
     )
 
 
+def _only_the_one_asked(program: Node, outcome: Outcome, problem: Problem) -> Node:
+    """A system gives all its unknowns, where the question may name just the larger or the smaller."""
+    question = " ".join(problem.questions)
+    picks = [pick for pick, words in _PICKS.items() if words.search(question)]
+    if len(picks) != 1 or len(problem.questions) != 1 or asks_for_several(problem) or len(outcome.answers) < 2:
+        return program
+    wanted = asked(program)[outcome.answers.index(picks[0](outcome.answers))]
+    return join([*(one for one in statements(program) if not is_call(one, "find")), call("find", wanted)])
+
+
 def choose(proposal: Proposal, problem: Problem) -> Choice:
     """Raises `Rejected`, with the fault of the likeliest candidate, if none is possible."""
     deduction = (
@@ -66,6 +81,8 @@ def choose(proposal: Proposal, problem: Problem) -> Choice:
     for program, probability in [*([(deduction.program, 0.0)] if deduction.program else []), *proposal.candidates]:
         try:
             outcome = evaluate(program, problem.values)
+            if (narrowed := _only_the_one_asked(program, outcome, problem)) is not program:
+                program, outcome = narrowed, evaluate(narrowed, problem.values)
             check(program, outcome, problem)
         except Rejected as fault:
             faults.append(fault)

@@ -9,6 +9,7 @@ import numpy as np
 from workings.physics.doubts import used_quantities
 from workings.program import Constant, Given, Value
 from workings.program.tree import walk
+from workings.solving.checks import asks_for_several
 from workings.solving.choice import Choice
 from workings.text import Problem
 
@@ -65,6 +66,7 @@ def evidence(choice: Choice, problem: Problem) -> dict[str, float]:
         "constants": min(sum(isinstance(node, Constant) and node.value != 1 for node in nodes), 2),
         "untidy_answer": untidy and not fraction_fits,
         "parts_from_wholes": whole_givens and any(value % 1 for value in choice.outcome.answers),
+        "spare_answers": len(choice.outcome.answers) > 1 and not asks_for_several(problem),
         "zero_answer": 0 in choice.outcome.answers,
         "chinese": problem.language == "zh",
     }

@@ -1,7 +1,7 @@
 """Text in, `Problem` out. Training and solving both read through `read`."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from workings.text.asks import find_asks
 from workings.text.electrical import is_electrical, may_be_electrical, measured_quantities
@@ -11,6 +11,7 @@ from workings.text.normalise import MARK, lower_case, normalise
 from workings.text.numbers import find_numbers
 from workings.text.problem import Problem, Quantity
 from workings.text.question import find_questions
+from workings.text.rounding import instruction_spans
 from workings.text.units import CURRENCY_SIGNS, asked_unit, unit_after
 
 _CURRENCY = re.compile(rf"[{CURRENCY_SIGNS}]{MARK}(?: dollars?\b|元)?")
@@ -21,7 +22,7 @@ _WANTS_A_SPACE = re.compile(rf"([,.?!;:](?=[a-z]{{2}}|{MARK})|{MARK}(?=[a-z])(?!
 def _mask(lower: str, spans: Iterable[tuple[int, int, str]], language: str) -> str:
     """Also removes the differences in spacing, currency signs and final punctuation that carry no meaning."""
     pieces, position = [], 0
-    for start, end, shown in spans:
+    for start, end, shown in sorted([*spans, *((start, end, "") for start, end in instruction_spans(lower))]):
         pieces += [lower[position:start], shown]
         position = end
     masked = "".join(pieces) + lower[position:]
@@ -29,6 +30,11 @@ def _mask(lower: str, spans: Iterable[tuple[int, int, str]], language: str) -> s
     if language == "zh":
         return _SPACE_BY_PUNCTUATION.sub("", masked) + "?"
     return " " + _WANTS_A_SPACE.sub(r"\1 ", masked) + "?"
+
+
+def _outside_instructions(lower: str) -> Callable[[int], bool]:
+    spans = instruction_spans(lower)
+    return lambda place: not any(start <= place < end for start, end in spans)
 
 
 def _standard(quantity: Quantity) -> tuple[int, int, str]:
@@ -40,7 +46,8 @@ def _standard(quantity: Quantity) -> tuple[int, int, str]:
 
 def _read_electrical(text: str, detected: str | None, is_known: bool) -> Problem | None:
     language, lower = detected or "en", lower_case(text)
-    quantities = measured_quantities(text, language)
+    is_told = _outside_instructions(lower)
+    quantities = [one for one in measured_quantities(text, language) if is_told(one.start)]
     asks = find_asks(text, quantities, language)
     if not is_known and not is_electrical(lower, quantities, asks):
         return None
@@ -57,8 +64,10 @@ def read_normalised(text: str, topic: str | None = None) -> Problem:
     if is_electric and (problem := _read_electrical(text, detected, bool(topic))):
         return problem
     language, lower = detected or "en", lower_case(text)
-    quantities, spans = [], []
+    quantities, spans, is_told = [], [], _outside_instructions(lower)
     for start, end, (value, kind, shown) in find_numbers(lower, language):
+        if not is_told(start):
+            continue
         spans.append((start, end, shown))
         if value is not None:
             sign = next((sign for sign in CURRENCY_SIGNS if sign in lower[max(start - 1, 0) : end]), None)

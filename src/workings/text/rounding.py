@@ -13,9 +13,12 @@ from workings.text.conversions import ratios, readings
 from workings.text.lexicon import any_of
 from workings.text.measures import Unit, unit_at
 from workings.text.normalise import lower_case
-from workings.text.problem import Problem
+from workings.text.numbers import find_numbers
+from workings.text.problem import Problem, Quantity
+from workings.text.units import unit_after
 
 _WORDS = tomllib.loads(Path(__file__).with_name("rounding.toml").read_text("utf-8"))
+_ANY = re.compile(_WORDS["any"])
 _PLACES: dict[str, int] = _WORDS["places"]
 
 
@@ -39,7 +42,13 @@ def _instructions(
     problem: Problem, lower: str, value: Fraction, units: tuple[Unit, ...]
 ) -> Iterator[tuple[int, Fraction]]:
     """Each one's place and step."""
-    for given in problem.quantities:
+    language = problem.language or "en"
+    numbers = [
+        Quantity(size, kind, unit_after(lower, end, language), start, end)
+        for start, end, (size, kind, _) in find_numbers(lower, language)
+        if size is not None
+    ]
+    for given in numbers:
         if given.value not in range(16):
             continue
         if re.match(_WORDS["figures"], lower[given.end :]):
@@ -51,29 +60,33 @@ def _instructions(
         position = nearest.end()
         if place := re.match(any_of(_PLACES), lower[position:]):
             yield position, Fraction(10) ** _PLACES[place[0]]
-        elif given := next((given for given in problem.quantities if given.start == position), None):
-            size = abs(given.value) * (100 if given.kind == "percent" else 1)
-            if not lower.startswith("位", given.end):
-                yield position, size * next(iter(ratios(readings(given.unit), units)), 1)
+        elif named := next((given for given in numbers if given.start == position), None):
+            size = abs(named.value) * (100 if named.kind == "percent" else 1)
+            if not lower.startswith("位", named.end):
+                yield position, size * next(iter(ratios(readings(named.unit), units)), 1)
         elif found := unit_at(problem.text, position):
             yield position, next(iter(ratios(readings(problem.text[position : found[1]]), units)), Fraction(0))
 
 
+def instruction_spans(lower: str) -> list[tuple[int, int]]:
+    """Where the text says how to round. Those words are no part of the calculation, nor their numbers quantities."""
+    return [found.span() for found in re.finditer(_WORDS["instruction"], lower)] if _ANY.search(lower) else []
+
+
 def without_rounding(lower: str) -> str:
-    """The text less an instruction to round that closes it."""
-    return re.sub(_WORDS["closing"], "", lower) if re.search(_WORDS["any"], lower) else lower
+    return re.sub(_WORDS["instruction"], "", lower) if _ANY.search(lower) else lower
 
 
 def rounding_asked(problem: Problem, value: Fraction, units: tuple[Unit, ...]) -> Rounding | None:
     """`value` is the answer, and `units` the readings of its unit."""
     lower = lower_case(problem.text)
-    if not re.search(_WORDS["any"], lower):
+    if not _ANY.search(lower):
         return None
     asked_at = lower.rfind(problem.questions[0]) if problem.questions else 0
     for place, step in sorted(_instructions(problem, lower, value, units), reverse=True):
         # Earlier in the story, it is mostly about one of the story's own numbers.
-        is_for_answer = place >= asked_at or re.search(_WORDS["of_the_answer"], lower[:place])
-        is_for_answer = is_for_answer or not re.search(_WORDS["between"], lower[place:asked_at])
+        is_with_question = not re.search(_WORDS["between"], lower[place:asked_at])
+        is_for_answer = is_with_question or re.search(_WORDS["of_the_answer"], lower[:place])
         if step and is_for_answer and not re.search(_WORDS["of_others"], lower[:place]):
             return Rounding(step, next((way for way in ("up", "down") if re.search(_WORDS[way], lower)), "nearest"))
     return None

@@ -19,9 +19,9 @@ from random import Random
 import httpx
 
 import workings
-from workings.api import SHIPPED
 from workings.data.generate import generate_story
 from workings.files import json_line
+from workings.solving.stored import SHIPPED
 
 
 @contextmanager
@@ -65,7 +65,7 @@ def many_clients(address: str, solver: workings.Solver, texts: list[str], n_clie
         with closing(HTTPConnection(address, timeout=60)) as connection:
             asked = [(solution, *ask(connection, solution.text)) for solution in remaining]
         return [
-            (seconds, reply is not None and reply["answers"] == [vars(answer) for answer in solution.answers])
+            (seconds, reply is not None and reply["answers"] == solution.to_dict()["answers"])
             for solution, seconds, reply in asked
         ]
 

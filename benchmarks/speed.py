@@ -16,9 +16,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 import workings
-from workings.api import SHIPPED
 from workings.data.registry import load
 from workings.files import json_line
+from workings.solving.stored import SHIPPED
 
 COMMAND = [str(Path(sys.executable).with_name("workings")), "solve", "--guess"]
 BARE_ENCODER = f"""

@@ -1,28 +1,15 @@
 """The library's entry points, and the loading of a model by its folder."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from functools import cache
 from os import PathLike
 from pathlib import Path
 
-from workings.errors import InputError
-from workings.solving.confidence import UNCALIBRATED
+from workings.errors import needs_extra
 from workings.solving.proposer import Proposer
 from workings.solving.solution import Solution
 from workings.solving.solver import Solver
-from workings.solving.stored import Manifest
-
-SHIPPED = Path(__file__).parent / "solving" / "shipped"
-
-
-@contextmanager
-def needs_extra(extra: str) -> Iterator[None]:
-    """Wraps imports that a plain install lacks."""
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        raise InputError(f'This needs {error.name}. In the project\'s folder, run: pip install ".[{extra}]"') from None
+from workings.solving.stored import SHIPPED, Manifest
 
 
 def _load_proposer(folder: Path, runtime: str) -> Proposer:
@@ -36,15 +23,9 @@ def _load_proposer(folder: Path, runtime: str) -> Proposer:
     return RunFolder(folder).network().proposer()
 
 
-def _no_model() -> Proposer:
-    raise InputError("This version has no trained model in it. Train one (see docs/training.md) and pass --model.")
-
-
 def load(model: str | PathLike[str] = SHIPPED) -> Solver:
     """The solver of a run folder or an exported model."""
     folder = Path(model).resolve()
-    if model == SHIPPED and not folder.exists():
-        return Solver("pointer", _no_model, UNCALIBRATED)
     manifest = Manifest.load(folder)
     return Solver(manifest.solver, lambda: _load_proposer(folder, manifest.runtime), manifest.calibration)
 

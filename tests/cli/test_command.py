@@ -5,10 +5,6 @@ import sys
 
 import pytest
 
-from workings.api import SHIPPED
-
-needs_model = pytest.mark.skipif(not SHIPPED.exists(), reason="needs the shipped model")
-
 PENS = "Mia has 27 pens and gives 6 to Tom. How many pens does she have left?"
 BOXES = "每盒有12支铅笔，5盒一共有多少支？"
 
@@ -17,7 +13,6 @@ def lines(output):
     return [json.loads(line) for line in output.splitlines()]
 
 
-@needs_model
 def test_solving_prints_steps_and_the_answer(command):
     status, output, _ = command("solve", PENS, "--guess")
     assert status == 0
@@ -49,7 +44,6 @@ def test_every_row_comes_back_in_order(command, tmp_path, encoding):
     assert (status, errors) == (0, "solved: 2, refused: 0, error: 2\n")
 
 
-@needs_model
 def test_out_writes_a_file(command, tmp_path):
     (tmp_path / "in.txt").write_text(f"{PENS}\n{BOXES}\n", "utf-8")
     assert command("solve", "--file", tmp_path / "in.txt", "--out", tmp_path / "key.jsonl")[:2] == (0, "")
@@ -91,7 +85,7 @@ def test_a_terminal_gets_a_progress_bar(command, tmp_path, monkeypatch):
         ("data audit in.txt", "Line 1"),
         ("data generate arithmetic --out in.txt", "already exists"),
         ("train pointer --data in.txt --out run --set epohcs=3", "Did you mean 'epochs'"),
-        pytest.param("evaluate shipped", "--data", marks=needs_model),
+        ("evaluate shipped", "--data"),
     ],
 )
 def test_bad_usage_exits_with_2_and_names_the_cause(command, tmp_path, monkeypatch, arguments, cause):
@@ -112,7 +106,6 @@ def test_generated_rows_pass_their_own_audit(command, tmp_path):
     assert "math23k" in command("data", "list")[1]
 
 
-@needs_model
 def test_solving_needs_no_torch_sympy_or_network():
     script = """
 import sys

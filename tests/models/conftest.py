@@ -48,7 +48,11 @@ def chain_parser(monkeypatch, tmp_path):
 
     def parse(name, sentences):
         return [
-            parsing.Parse([*range(1, len(words)), len(words) - 1], ["dep"] * len(words), ["NOUN", "VERB"] * len(words))
+            parsing.Parse(
+                [*range(1, len(words)), len(words) - 1],
+                ["dep"] * len(words),
+                ["NUM" if word == "NUM" else "VERB" for word in words],
+            )
             for words in sentences
         ]
 
@@ -97,17 +101,17 @@ def tiny(small_set, tiny_bert, chain_parser):
     def make(solver="composed", **changes):
         sizes = {
             "embedding": 24,
-            "hidden": 32,
+            "hidden": 48,
             "dropout": 0,
             "graph_dropout": 0,
             "min_count": 1,
             "bert": str(tiny_bert),
         }
         loop = {
-            "epochs": 150,
+            "epochs": 120,
             "validate_every": 30,
-            "halve_every": 0,
-            "learning_rate": 0.008,
+            "halve_every": 120,
+            "learning_rate": 0.005,
             "pretrained_rate": 0.005,
             "max_gradient_norm": 1,
         }

@@ -5,6 +5,8 @@ import pytest
 import workings
 from workings.data.registry import load
 from workings.text import read
+from workings.training.exported import load_exported
+from workings.training.run_folder import RunFolder
 
 
 def test_train_evaluate_and_solve_from_the_command_line(command, encoder, dataset, run, tmp_path):
@@ -27,6 +29,10 @@ def test_an_export_proposes_what_its_run_does(command, run, dataset, tmp_path):
         assert exported.candidates[0].program == original.candidates[0].program
         assert exported.candidates[0].probability == pytest.approx(original.candidates[0].probability, abs=0.03)
     assert not any(b"site-packages" in path.read_bytes() for path in (tmp_path / "model").iterdir())
+
+    original, restored = RunFolder(run).network("cpu").state_dict(), load_exported(tmp_path / "model").state_dict()
+    for name, weights in original.items():
+        assert (restored[name] - weights).abs().max() <= weights.abs().max() / 100, name
 
 
 def test_padding_does_not_change_a_proposal(run, dataset):

@@ -8,9 +8,10 @@ from typing import Annotated
 import typer
 
 from workings import marking
-from workings.api import SHIPPED, load
+from workings.api import load
 from workings.errors import InputError
 from workings.files import json_line, printable
+from workings.solving.stored import SHIPPED
 
 
 def check(

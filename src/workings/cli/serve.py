@@ -7,7 +7,9 @@ from typing import Annotated
 
 import typer
 
-from workings.api import SHIPPED, load, needs_extra, solve
+from workings.api import load, solve
+from workings.errors import needs_extra
+from workings.solving.stored import SHIPPED
 
 _WARM_UP = "Ann has 5 pens and buys 2 more. How many pens does she have?"
 

@@ -7,11 +7,12 @@ from typing import Annotated
 
 import typer
 
-from workings.api import SHIPPED, load
+from workings.api import load
 from workings.cli import llm
 from workings.errors import InputError
 from workings.files import json_line, printable
 from workings.solving.solution import WORDING
+from workings.solving.stored import SHIPPED
 
 
 def solve(

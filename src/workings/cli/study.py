@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from workings.api import needs_extra
 from workings.cli import llm
 from workings.cli.output import show
+from workings.errors import needs_extra
 
 if TYPE_CHECKING:
     from workings.study.runner import Runner

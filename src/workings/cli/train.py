@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from workings.api import SHIPPED, load, needs_extra
+from workings.api import load
 from workings.cli import llm
 from workings.cli.output import AsJson, show
-from workings.errors import InputError
+from workings.errors import InputError, needs_extra
+from workings.solving.stored import SHIPPED
 
 if TYPE_CHECKING:
     from workings.data.rows import Row

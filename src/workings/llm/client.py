@@ -7,8 +7,7 @@ from collections.abc import Callable, Sequence
 from multiprocessing.pool import ThreadPool
 from typing import Any, NamedTuple, Self, TypeVar
 
-from workings.api import needs_extra
-from workings.errors import InputError
+from workings.errors import InputError, needs_extra
 from workings.llm.cache import Cache
 from workings.llm.endpoint import Endpoint
 from workings.llm.prompts import Messages

@@ -11,6 +11,7 @@ from workings.solving.confidence import Calibration
 
 FORMAT = 1
 MANIFEST_FILE = "model.json"
+SHIPPED = Path(__file__).with_name("shipped")
 
 
 class Manifest(NamedTuple):

@@ -17,7 +17,7 @@ from workings.models.network import Settings
 class Config(Settings):
     solver: str
     data: str
-    init: str = ""  # a run folder to start from
+    init: str = ""  # a run folder, an exported model, or shipped
     epochs: int = Field(20, gt=0)
     seed: int = Field(0, ge=0, lt=2**31)
     batch_size: int = Field(32, gt=0)

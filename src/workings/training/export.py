@@ -23,6 +23,7 @@ from workings.solving.features import MAX_PIECES
 from workings.solving.onnx_runtime import DECODER_FILE, ENCODER_FILE, OnnxRuntime
 from workings.solving.pointer import Memory, PointerProposer
 from workings.solving.stored import Manifest
+from workings.training.exported import SETTINGS_FILE, name_weights
 from workings.training.run_folder import RunFolder
 
 _SMALLEST_PACKED = 20_000  # weights
@@ -99,8 +100,10 @@ def _export_encoder(network: Pointer, path: Path) -> None:
     network.encoder.set_input_embeddings(_Int8Embedding(table.detach()))
     length, count = torch.export.Dim("piece", max=MAX_PIECES), torch.export.Dim("quantity")
     inputs = {"pieces": (torch.ones(1, 9, 3).long(), {1: length}), "places": (torch.ones(1, 4).long(), {1: count})}
+    model = _trace(_Encoder(network), inputs)
+    name_weights(model, network.state_dict())
     # Seven-bit weights, since eight overflow the 16-bit sums of processors without VNNI.
-    quantize_dynamic(_trace(_Encoder(network), inputs), path, ["MatMul"], True, True, QuantType.QInt8)
+    quantize_dynamic(model, path, ["MatMul"], True, True, QuantType.QInt8)
 
 
 def _pack_weights(model: onnx.ModelProto) -> None:
@@ -129,6 +132,7 @@ def _export_decoder(decoder: PointerDecoder, path: Path) -> None:
         "past": (torch.zeros(5, 3, decoder.cache_width), {0: row, 1: step}),
     }
     model = _trace(_Step(decoder), inputs, as_one_argument=True)
+    name_weights(model, decoder.state_dict(prefix="decoder."))
     _pack_weights(model)
     onnx.save(model, path)
 
@@ -154,7 +158,8 @@ def export(run_path: Path, out: Path, data: str | None = None) -> dict[str, Any]
             _export_decoder(network.decoder, folder / DECODER_FILE)
         finally:
             logging.disable(logging.NOTSET)
-        network.vocabulary.save(folder)
+        network.save_vocabulary(folder)
+        (folder / SETTINGS_FILE).write_text(network.settings.model_dump_json(), "utf-8")
         predictions = predict(PointerProposer(OnnxRuntime(folder), network.vocabulary), valid)
         calibration = calibrate_on(predictions)
         Manifest("pointer", "onnx", calibration).save(folder)

@@ -21,7 +21,7 @@ from workings.data.scoring import accuracy_by_source, answer_accuracy, calibrate
 from workings.errors import InputError
 from workings.models import network_type
 from workings.models.network import Example, Network
-from workings.solving.stored import Manifest
+from workings.solving.stored import SHIPPED, Manifest
 from workings.training.averaging import averaged, update_average
 from workings.training.batches import epoch_batches
 from workings.training.config import MACHINE_KEYS, Config, flatten
@@ -65,6 +65,15 @@ def _optimiser(network: Network, config: Config) -> torch.optim.Optimizer:
     return torch.optim.AdamW(settings, betas=(0.9, 0.98), fused=True)
 
 
+def _starting_network(init: str) -> Network:
+    folder = SHIPPED if init == "shipped" else Path(init)
+    if Manifest.load(folder).runtime == "torch":
+        return RunFolder(folder).network("cpu")
+    from workings.training.exported import load_exported
+
+    return load_exported(folder)
+
+
 class _Training:
     def __init__(self, config: Config, run: RunFolder, parts: Parts, console: Console) -> None:
         self.config, self.run, self.parts, self.console = config, run, parts, console
@@ -73,7 +82,7 @@ class _Training:
         resuming = run.has(CHECKPOINT_FILE)
         torch.manual_seed(config.seed)
         rows = [row for row in parts["train"] if row.weight]
-        start = RunFolder(Path(config.init)).network("cpu") if config.init and not resuming else None
+        start = _starting_network(config.init) if config.init and not resuming else None
         self.network = run.bare_network() if resuming else network_type(config.solver).create(config.model, rows, start)
         self.examples, self.weights = self._prepare(rows)
         self.lengths = np.array([example.length for example in self.examples])

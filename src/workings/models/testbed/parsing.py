@@ -11,8 +11,7 @@ from typing import Any, NamedTuple
 
 import pooch
 
-from workings.api import needs_extra
-from workings.errors import InputError
+from workings.errors import InputError, needs_extra
 from workings.models.testbed.words import NUMBER
 
 MODELS = {"en": "en_core_web_sm", "zh": "zh_core_web_sm"}

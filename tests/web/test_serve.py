@@ -1,7 +1,10 @@
 """The command."""
 
+import asyncio
+import socket
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import httpx
 import pytest
@@ -52,3 +55,14 @@ def test_stopping_drops_a_long_request_quietly(serve, proposer, monkeypatch, cap
         assert isinstance(reply.exception(), httpx.TransportError)
         proposer.gate.set()
     assert (len(proposer.batches), caplog.text) == (1, "")
+
+
+def test_a_reply_is_sent_without_nagles_delay():
+    async def option_of_a_connection():
+        accepted = asyncio.Queue()
+        listener = listen("127.0.0.1", 0)
+        async with await asyncio.start_server(lambda _, writer: accepted.put_nowait(writer), sock=listener):
+            with socket.create_connection(listener.getsockname()), closing(await accepted.get()) as writer:
+                return writer.get_extra_info("socket").getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+
+    assert asyncio.run(option_of_a_connection())

@@ -28,12 +28,14 @@ class _Server(uvicorn.Server):
 def listen(host: str, port: int) -> socket.socket:
     """Opened here and not by uvicorn, so that a failure is one clear line and port 0 can be reported."""
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise InputError(f"Port {port} is in use. Choose another with --port, or --port 0 for any.") from None
         cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "No such host"
         raise InputError(f"Cannot listen on {host}, port {port}: {cause}.") from None
+    # asyncio turns off Nagle's delay, 40 ms on each reply, only for a socket that names its protocol.
+    return socket.socket(listener.family, listener.type, socket.IPPROTO_TCP, listener.detach())
 
 
 def address(listener: socket.socket) -> str:

@@ -142,12 +142,21 @@ def test_the_search_gives_each_tree_the_reference_probability(reference, solver,
         optimiser.zero_grad()
         network.loss(examples).backward()
         optimiser.step()
-    notation, compared = network.vocabulary.notation, []
+    notation, compared, searched = network.vocabulary.notation, [], []
+
+    def keep_tokens(tokens, read_tokens=notation.read):
+        """Needless brackets give the same program, so it cannot be written back."""
+        searched.append((read_tokens(tokens), list(tokens)))
+        return searched[-1][0]
+
+    notation.read = keep_tokens
     for example, proposal in zip(
         examples, network.eval().propose([read(row.text) for row in [*rows, DEEP]]), strict=True
     ):
         program, probability = proposal.candidates[0]
-        written = example._replace(target=notation.write(program), equals=range(len(example.places)))
-        assert probability == pytest.approx(reference_logs(network, reference, written).sum().exp().item(), rel=1e-3)
-        compared.append(len(written.target))
+        spellings = [tokens for tree, tokens in searched if tree == program]
+        written = [example._replace(target=tokens, equals=range(len(example.places))) for tokens in spellings]
+        expected = [reference_logs(network, reference, one).sum().exp().item() for one in written]
+        assert pytest.approx(probability, rel=1e-3) in expected
+        compared.append(len(notation.write(program)))
     assert max(compared) >= 7

@@ -94,7 +94,7 @@ def test_openapi_describes_the_real_replies(client):
     description = client.get("/openapi.json").json()
     assert set(description["paths"]) == {"/api/solve", "/api/batch", "/api/check", "/api/worksheet", "/health"}
     marked = client.post("/api/check", json={"text": APPLES, "answer": "21"}).json()
-    solved = client.post("/api/solve", json={"text": APPLES}).json()
+    solved = client.post("/api/solve", json={"text": "Work out 2 ÷ 3 to 2 decimal places"}).json()
     real = {"SolutionReply": solved, "MarkReply": marked, "Answer": solved["answers"][0], "Step": solved["steps"][0]}
     for name, reply in real.items():
         assert set(description["components"]["schemas"][name]["properties"]) == set(reply)

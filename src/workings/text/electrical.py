@@ -174,7 +174,7 @@ def is_electrical(lower: str, quantities: Sequence[Quantity], asks: Sequence[Ask
         (given or "price" in measured) and "power" in physical and len(physical) > 1,
         (given or "price" in measured) and measured & {"fuel_value", "gas_value"},
         asked & {"power", "energy"} and "temperature" in measured,
-        given == {"energy"} and cue("meter").search(lower),
+        given == {"energy"} and cue("meter").search(lower) and all(one.unit or one.value < 3 for one in quantities),
         len(quantities) == 1 and given and given == asked,  # a change of unit
         (given or asked & _ONLY_IN_CIRCUITS) and cue("circuit").search(lower),
     )

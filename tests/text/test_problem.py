@@ -48,6 +48,8 @@ def test_a_leading_quantity_is_not_an_exercise_number(text, values):
         ("小明有3只猫。", 0),
         ("They find 3 shells.", 0),
         ("The sum of 3 and 4 =", 1),
+        ("whats 75% of 280", 1),
+        ("What do you get if you increase 20 by 40%", 1),
         ("Tom has 3 cats and gets 2, so he has ___ cats.", 1),
         ("小明有3只猫，又买2只，共有（ ）只。", 1),
         ("A side is 3 cm. Find the area.", 1),

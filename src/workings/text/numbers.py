@@ -182,6 +182,8 @@ _FORMS: dict[str, list[Form]] = {
         (rf"(?<!\d,)(\d+),(\d\d?)(?= ?{any_of(UNITS['en'])}\b)", lambda whole, part: _plain(f"{whole}.{part}")),
         (r"\b(an?) (hour|day|week|month|year|mile|cup|pound) and a half\b",
          lambda one, unit: _and_a_half(one, f" {unit}s")),
+        (r"\btime[- ]and[- ]a[- ]half\b", lambda: _and_a_half("1", " times the rate")),
+        (r"\bhalved\b", lambda: Reading(Fraction(1, 2), "fraction", f"cut to {MARK}")),
         (rf"({_EN_COUNT})[- ]and[- ](an?|{_ONES})[- ]({_PART})s?\b", _mixed),
         (rf"({_EN_COUNT})[- ](quarter)s?(?= (?:of|as|the|full)\b)", _fraction),
         (rf"({_EN_WORDS})-({_PART})s?\b(?![- ]grade)", _fraction),
@@ -230,7 +232,7 @@ _MINUS_DEGREES = re.compile(r"(?<=[a-z] )(?<!degrees )minus $")
 # Cheap to test at every position, unlike the forms themselves.
 _MAY_START = {
     "en": re.compile(
-        r"[(.]?\d|(?<![a-z])(?:[a-z]+\^?\d|(?:an?|half|each|every|no|any|this|that|which|the other)\b|"
+        r"[(.]?\d|(?<![a-z])(?:[a-z]+\^?\d|(?:an?|half|halved|time|each|every|no|any|this|that|which|the other)\b|"
         + any_of([*words("en", "cardinals"), *_ORDINALS, *LEXICON["en"]["multiples"]])
         + r"\b)"
     ),

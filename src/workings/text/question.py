@@ -8,7 +8,7 @@ _SENTENCE_END = re.compile(r"[?!;]+|(?<!\bmr)(?<!\bmrs)(?<!\bms)(?<!\bdr)\.(?!\d
 _BLANK = r"____|= ?[.?]?$"
 
 _EN_CUE = re.compile(
-    r"\bhow (?!(?:do|did|does|can|would|to)\b)|\bwhat\b(?! (?:operation|method|strategy|do you))"
+    r"\bhow (?!(?:do|did|does|can|would|to)\b)|\bwhats?\b(?! (?:operation|method|strategy|do you(?! get)))"
     r"|(?<!they )(?<!we )(?<!you )(?<!\bi )\b(?:find|calculate|compute|determine|work out|figure out|solve|evaluate)\b"
 )
 _EN_CLAUSE_START = re.compile(r"(?:^|[,:]|\band|\bthen|\bso) ?(?:(?:by|in|at|for|to|on|after|about|exactly|please) )?$")

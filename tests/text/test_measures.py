@@ -88,6 +88,16 @@ def test_electrical_quantities(text, measured):
         ("那么请求出：这个电阻正常工作时的电流和消耗的电功率。", [("current", "A"), ("power", "W")]),
         ("那么在这段时间里它一共消耗了多少度的电能呢？", [("energy", "kWh")]),
         ("请回答以下几个问题：还要串联一个多大的电阻？", [("resistance", "Ω")]),
+        ("To find its length, a pupil unwinds it. What is the power?", [("power", "W")]),
+        ("A class explored how the temperature changes. Find the power.", [("power", "W")]),
+        ("How long must the heating rod work to give 30 J?", [("time", "s")]),
+        ("Find the rate at which heat is developed.", [("power", "W")]),
+        ("Calculate the power generated.", [("power", "W")]),
+        ("What is the current when both work together?", [("current", "A")]),
+        ("请计算机器人的功率。", [("power", "W")]),
+        ("求导线上的电压损失。", [("voltage", "V")]),
+        ("有几种灯泡，其中一种的功率是多少？", [("power", "W")]),
+        ("求按这个电压和电流工作时的功率。", [("power", "W")]),
     ],
 )
 def test_what_is_asked(question, asked):

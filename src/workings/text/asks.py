@@ -22,7 +22,9 @@ _ZH_NAME_AFTER = re.compile(r"[长高重]?的?(?:有用|机械|额外|总)?")
 _ZH_FUEL = re.compile(r"(天然|煤)气|[烟汽柴焦干木]?[水煤油炭柴木]")
 _ZH_COUNTED = re.compile(rf"{ZH_UNIT}|盏")
 _ZH_SYMBOL = r"(?:[a-zη][a-z\d额总实吸放]{0,2})?"
-_ZH_ENDS_AN_ASK = re.compile(rf"{_ZH_SYMBOL}(?:的?大小|的?值|消耗|[是为])?(?::? ?$|[.;?\[【]| ?\((?![^()]{{1,4}}\)))")
+_ZH_ENDS_AN_ASK = re.compile(
+    rf"{_ZH_SYMBOL}(?:的?大小|的?值|消耗|损[失耗]|[是为])?(?::? ?$|[.;?\[【]| ?\((?![^()]{{1,4}}\)))"
+)
 _ZH_AND = re.compile(rf"{_ZH_SYMBOL}(?:[、和及与]|以及)")
 _ZH_EXPLAINS = re.compile("不计|忽略|不考虑|叫|是指")
 _ZH_UNIT_WANTED = re.compile(r"[用以](?=.{1,6}(?:表示|为单位|作单位))")
@@ -75,13 +77,14 @@ def _en_interrogative(text: str, lower: str, word: re.Match[str]) -> Found:
     if number_of := _EN_NUMBER_OF.search(lower, word.end(), names[0].start() if names else end):
         return _by_unit(text, number_of.end()) or ("count", None, number_of.end())
     while len(names) > 1 and _EN_COMPOUND.fullmatch(lower, names[0].end(), names[1].start()):  # "energy efficiency"
-        del names[0]
+        del names[names[0][0].startswith("rate")]
     costs = [name for name in names if name.lastgroup == "money" and _EN_PRICES.match(lower, word.start())]
     return _by_name(next(iter(costs or names), None)) or (None, None, word.start())
 
 
 def _english(text: str, lower: str) -> Iterator[Found]:
     words = sorted([*cue("interrogative").finditer(lower), *cue("imperative").finditer(lower)], key=re.Match.start)
+    words = [word for word in words if word is words[-1] or not cue("purpose").search(lower, 0, word.start())]
     if not words and (marks := lower.rfind("?")) > 0:  # "Total current?"
         start, _ = clause_around(lower, marks - 1)
         yield _by_name(quantity_names().search(lower, start, marks)) or (None, None, start)
@@ -107,11 +110,15 @@ def _zh_named(lower: str, start: int, end: int, quantities: Sequence[Quantity]) 
     """What a clause with no asking word names at its end, as in 求电流和电阻."""
     found: list[Found] = []
     valued = [(one.start, kind_of(one.measure.dimension)) for one in quantities if start <= one.start < end]
+    passed = None  # where a name that is not asked for starts; one joined to it is not either
     for name in reversed(list(quantity_names().finditer(lower, start, end))):
         is_aside = lower.count("(", 0, name.start()) > lower.count(")", 0, name.start())
         has_a_value = any(place >= name.end() and kind == name.lastgroup for place, kind in valued)
-        if (_ZH_AND if found else _ZH_ENDS_AN_ASK).match(lower, name.end()) and not (has_a_value or is_aside):
+        joint = (_ZH_AND if found else _ZH_ENDS_AN_ASK).match(lower, name.end())
+        if joint and joint.end() != passed and not (has_a_value or is_aside):
             found.append((name.lastgroup, None, name.start()))
+        else:
+            passed = name.start()
     return [] if _ZH_EXPLAINS.search(lower, start, end) else found
 
 

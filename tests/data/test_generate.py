@@ -27,6 +27,12 @@ def test_generation_is_seeded():
     assert generate_from_family(Random(1)) == generate_from_family(Random(1)) != generate_from_family(Random(2))
 
 
+def test_held_out_families_are_in_no_other_problem():
+    random = Random(0)
+    training, held_out = ({generate_from_family(random, flag).source for _ in range(400)} for flag in (False, True))
+    assert len(held_out) > 50 and not training & held_out
+
+
 def test_spoiling_removes_a_needed_value_or_the_question():
     row = Row("", "Al, who is 9, has 27 pens and loses 6 pens. How many pens are left?", "27 - 6", (21,))
     other = Row("", "A crate holds 8 melons. How many melons fill the crates?", "8", (8,))

@@ -71,7 +71,7 @@ def generate(
     count: Annotated[int, typer.Option(min=1, max=10_000_000)] = 1000,
     seed: int = 0,
     held_out: Annotated[
-        bool, typer.Option("--held-out", help="Electricity in the wordings and shapes that are kept for validation.")
+        bool, typer.Option("--held-out", help="From the families, wordings and shapes that are kept for validation.")
     ] = False,
 ) -> None:
     """Generate problems from model-written families, simulated stories, and circuits."""
@@ -80,13 +80,13 @@ def generate(
     from workings.data.rows import write_rows
 
     kinds: dict[str, list] = {
-        "arithmetic": [generate_from_family, generate_story],
+        "arithmetic": [partial(generate_from_family, held_out=True)]
+        if held_out
+        else [generate_from_family, generate_story],
         "electricity": [partial(make, held_out=held_out) for make in (generate_circuit, generate_electrical_story)],
     }
     if kind not in kinds:
         raise InputError(f"Only {' and '.join(kinds)} can be generated, not {kind!r}.")
-    if held_out and kind != "electricity":
-        raise InputError("--held-out is for electricity.")
     if out.exists():
         raise InputError(f"{out} already exists; choose another --out.")
     random = Random(seed)

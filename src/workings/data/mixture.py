@@ -23,13 +23,17 @@ BENCHMARKS = {"math23k": 1, "mawps-s": 2, "gsm8k": 1.5, "hmwp": 0.8, "draw1k": 1
 EXTRA_TEXT = {"mawps": 1, "paramawps": 0.7, "ape210k": 1, "dolphin18k": 1}
 NEVER_SEEN = ("svamp", "asdiv-a")
 # How many rows to try to make, and how many of them an epoch shows.
-MADE = {"families": (150_000, 30_000), "stories": (120_000, 20_000), "spoiled": (60_000, 6_000)}
-MADE |= {"workbook": (50_000, 16_000), "circuits": (20_000, 7_000), "spoiled-electricity": (6_000, 1_500)}
-MADE |= {"turned": (80_000, 12_000), "renumbered": (20_000, 3_000), "distracted": (100_000, 3_000)}
-_REAL_ELECTRICITY = 5
-_GENERATED_FOR_VALIDATION = 100  # of each kind
+MADE = {"families": (360_000, 60_000), "stories": (100_000, 10_000), "spoiled": (90_000, 5_000)}
+MADE |= {"workbook": (70_000, 12_000), "circuits": (25_000, 4_000), "spoiled-electricity": (9_000, 800)}
+MADE |= {"turned": (120_000, 10_000), "renumbered": (40_000, 3_000), "distracted": (100_000, 2_000)}
+_REAL_ELECTRICITY = 2
+_GENERATED_FOR_VALIDATION = {
+    "circuits": (generate_circuit, 100),
+    "workbook": (generate_electrical_story, 200),
+    "families": (generate_from_family, 400),
+}
 
-WRITTEN = {"written": "valid.jsonl", "written-electricity": "electricity.jsonl"}
+WRITTEN = {"written": "valid.jsonl", "written-reading": "reading.jsonl", "written-electricity": "electricity.jsonl"}
 _PARAPHRASE_STRIDE = 10**7  # a ParaMAWPS id is its MAWPS original's plus a multiple of this
 
 
@@ -64,9 +68,11 @@ def _made_for_validation() -> list[Row]:
         for source, name in WRITTEN.items()
         for row in read_rows(Path(__file__).with_name("written") / name)
     ]
-    random, makers = Random("validation"), (generate_circuit, generate_electrical_story)
+    random = Random("validation")
     return written + [
-        replace(make(random, True), id=str(index)) for make in makers for index in range(_GENERATED_FOR_VALIDATION)
+        replace(make(random, True), id=str(index), source=source)
+        for source, (make, count) in _GENERATED_FOR_VALIDATION.items()
+        for index in range(count)
     ]
 
 

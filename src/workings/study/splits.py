@@ -19,8 +19,8 @@ from workings.text import read
 
 _GENERATORS = {
     "stories": generate_story,
-    "families": generate_from_family,
-    # Folds do the holding out here, so every voice and shape takes part.
+    # Folds do the holding out here, so every family, voice and shape takes part.
+    "families": lambda random: generate_from_family(random, random.random() < 0.03),
     "circuits": lambda random: generate_circuit(random, random.random() < 0.2),
     "workbook": lambda random: generate_electrical_story(random, random.random() < 0.08),
 }

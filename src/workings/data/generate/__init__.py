@@ -4,11 +4,12 @@ from functools import cache
 from random import Random
 from typing import Any
 
-from workings.data.generate.family import FOLDER, Family, read_families
+from workings.data.generate.family import FOLDER, Family, read_families, share_of
 from workings.data.generate.story import sample_story
 from workings.data.rows import Row
 
 _ENGLISH_STORIES = 0.8
+_HELD_OUT_FAMILIES = 30  # one in this many
 
 
 @cache
@@ -20,8 +21,8 @@ def _row(fields: dict[str, Any], source: str) -> Row:
     return Row("", fields["text"], fields["equation"], tuple(fields["answer"]), source)
 
 
-def generate_from_family(random: Random) -> Row:
-    family = random.choice(families())
+def generate_from_family(random: Random, held_out: bool = False) -> Row:
+    family = random.choice(share_of(families(), _HELD_OUT_FAMILIES, held_out))
     return _row(family.sample(random), family.name)
 
 

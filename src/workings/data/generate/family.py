@@ -3,16 +3,18 @@
 import math
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 from pathlib import Path
 from random import Random
-from typing import Any
+from typing import Any, TypeVar
 
 from workings.program import Constant, Node, Rejected, Unknown, evaluate, infix, number, parse
 from workings.program.tree import rewrite, walk
+
+Source = TypeVar("Source")
 
 FOLDER = Path(__file__).with_name("families")
 _ATTEMPTS = 50
@@ -40,6 +42,13 @@ def choose(template: str, random: Random) -> str:
     return template
 
 
+def share_of(sources: Sequence[Source], one_in: int, held_out: bool) -> Sequence[Source]:
+    """Those kept for validation, or else the rest."""
+    rest = list(sources)
+    del rest[one_in - 1 :: one_in]
+    return sources[one_in - 1 :: one_in] if held_out else rest
+
+
 def _bind(formula: str, values: Mapping[str, Fraction]) -> Node:
     def bind(node: Node) -> Node:
         return Constant(values[node.name]) if isinstance(node, Unknown) and node.name in values else node
@@ -49,7 +58,8 @@ def _bind(formula: str, values: Mapping[str, Fraction]) -> Node:
 
 def _draw(rule: str, values: Mapping[str, Fraction], random: Random) -> Fraction:
     def value(formula: str) -> Fraction:
-        return Fraction(evaluate(_bind(formula, values)).answers[0])
+        program = _bind(formula, values)
+        return program.value if isinstance(program, Constant) else Fraction(evaluate(program).answers[0])
 
     rule = random.choice(rule.split("|")).strip()
     if not (match := _RANGE.fullmatch(rule)):

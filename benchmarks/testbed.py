@@ -13,6 +13,8 @@ import tempfile
 import time
 from pathlib import Path
 
+import psutil
+
 from workings.data.registry import load
 from workings.data.scoring import predict
 from workings.study.job import RUN_FOLDER, run_job
@@ -40,6 +42,20 @@ def ours(solver: str, data: str, n_rows: int) -> dict[str, float]:
     return rates | {"megabytes": result["peak_megabytes"]}
 
 
+def theirs(command: list[str]) -> dict[str, float]:
+    peak = 0
+    with tempfile.TemporaryFile("w+") as printed:
+        process = psutil.Popen(command, stdout=printed, stderr=subprocess.STDOUT)
+        while process.poll() is None:
+            peak = max(peak, process.memory_info().rss)
+            time.sleep(0.05)
+        printed.seek(0)
+        last = printed.read().strip().rpartition("\n")[2]
+    if process.returncode:
+        raise SystemExit(f"The peer failed: {last}")
+    return json.loads(last) | {"megabytes": peak / 1e6}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("solvers", nargs="*", default=list(PEERS))
@@ -52,13 +68,10 @@ def main() -> None:
     for solver in options.solvers:
         name, own = PEERS.get(solver, ""), ours(solver, options.data, options.rows)
         if options.peer and name and name not in peers:
-            printed = subprocess.run(
-                [*shlex.split(options.peer), name], capture_output=True, text=True, check=True
-            ).stdout
-            peers[name] = json.loads(printed.strip().rpartition("\n")[2])
-        theirs = peers.get(name, {})
+            peers[name] = theirs([*shlex.split(options.peer), name])
+        peer = peers.get(name, {})
         cells = (
-            f"{rate:.0f}" + (f" ({rate / theirs[key]:.1f} × {theirs[key]:.0f})" if key in theirs else "")
+            f"{rate:.0f}" + (f" ({rate / peer[key]:.1f} × {peer[key]:.0f})" if key in peer else "")
             for key, rate in own.items()
         )
         print(f"| {solver} |", *(f"{cell} |" for cell in cells), flush=True)

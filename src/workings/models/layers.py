@@ -1,10 +1,7 @@
 """Small layers that several cells share."""
 
-from typing import Any
-
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pack_padded_sequence
 
 from workings.solving.onnx_runtime import HIDDEN
 
@@ -43,22 +40,6 @@ class AdditiveScore(nn.Module):
     def forward(self, queries: Tensor, keys: Tensor) -> Tensor:
         """[row, width] against [row, item, width], which must be a copy of its own: it is overwritten."""
         return self.weights(keys.add_(self.query(queries)[:, None]).tanh_())[..., 0]
-
-
-def recur(layer: nn.Module, inputs: Tensor, lengths: Tensor | None = None, state: Any = None) -> tuple[Any, Any]:
-    """Runs a recurrent layer; with `lengths`, on packed inputs, and its output is then packed too.
-
-    Under autocast, a CPU picks its kernel by the input's precision, and cuDNN would take fp16, which needs a scaler.
-    """
-    kind = inputs.device.type
-    is_low = kind == "cpu" and torch.is_autocast_enabled(kind)
-    inputs = inputs.to(torch.bfloat16 if is_low else torch.float32)
-    state = state and tuple(part.to(inputs.dtype).contiguous() for part in state)
-    packed = (
-        inputs if lengths is None else pack_padded_sequence(inputs, lengths, batch_first=True, enforce_sorted=False)
-    )
-    with torch.autocast(kind, torch.bfloat16, enabled=is_low):
-        return layer(packed, state[0] if state and len(state) == 1 else state)
 
 
 def weighted_mean(scores: Tensor, mask: Tensor, states: Tensor, owners: Tensor) -> Tensor:

@@ -8,8 +8,9 @@ import torch
 from torch import Tensor, nn
 
 from workings.models.encoders.sequence import GatedConvolution, positions
-from workings.models.layers import Dropout, dot_attention, recur
+from workings.models.layers import Dropout, dot_attention
 from workings.models.pointer_decoder import PointerDecoder
+from workings.models.recurrent import recur
 from workings.models.testbed.batch import Batch
 from workings.models.testbed.cells import Decoder, Encoded, register
 from workings.models.testbed.settings import ComposedSettings
@@ -87,7 +88,7 @@ class LstmDecoder(SequenceDecoder):
         if self.combine:
             context = dot_attention(states, encoded.states[state.owners], encoded.mask[state.owners])
             states = self.combine(torch.cat([states, context], -1)).tanh()
-        past = (torch.stack(last) if self.n_states == 2 else last[None]).permute(2, 0, 1, 3)
+        past = torch.stack(last).permute(2, 0, 1, 3)
         return slot_scores(self.scores(self.dropout(states)), state.batch, state.owners), past
 
 

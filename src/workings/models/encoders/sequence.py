@@ -7,10 +7,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torch.nn.utils.rnn import pad_packed_sequence
 
 from workings.errors import InputError
-from workings.models.layers import Dropout, masked_mean, recur
+from workings.models.layers import Dropout, masked_mean
+from workings.models.recurrent import Recurrent
 from workings.models.testbed.batch import Batch
 from workings.models.testbed.cells import Encoded, Encoder, register
 from workings.models.testbed.settings import ComposedSettings
@@ -79,25 +79,16 @@ class GruEncoder(WordEncoder):
     def __init__(self, settings: ComposedSettings, vocabulary: Vocabulary) -> None:
         super().__init__(settings, vocabulary)
         width = settings.hidden // 2 if settings.directions == "joined" else settings.hidden
-        self.recurrent = self.recurrent_type(  # type: ignore[call-arg]
-            input_size=settings.embedding,
-            hidden_size=width,
-            num_layers=settings.n_layers,
-            dropout=settings.dropout * (settings.n_layers > 1),
-            bidirectional=settings.directions != "forward",
-            batch_first=True,
+        n_directions = 1 if settings.directions == "forward" else 2
+        self.recurrent = Recurrent(
+            self.recurrent_type, settings.embedding, width, settings.n_layers, n_directions, settings.dropout
         )
 
     def read(self, embedded: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
-        packed, last = recur(self.recurrent, embedded, torch.from_numpy(batch.lengths))
-        last = last[0] if isinstance(last, tuple) else last
-        summary = last[-1] if self.settings.directions == "forward" else torch.cat([last[-2], last[-1]], -1)
+        states, summary = self.recurrent(embedded, batch.lengths)
         if self.settings.directions == "summed":
-            packed, summary = (
-                packed._replace(data=torch.add(*packed.data.chunk(2, -1))),
-                torch.add(*summary.chunk(2, -1)),
-            )
-        return pad_packed_sequence(packed, batch_first=True)[0], summary
+            return states.sum(2), summary.sum(1)
+        return states.flatten(2), summary.flatten(1)
 
 
 @register("lstm")

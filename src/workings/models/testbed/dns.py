@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from workings.models.layers import recur
+from workings.models.recurrent import recur
 from workings.models.testbed.batch import Batch
 from workings.program import Node, parse_prefix, prefix
 

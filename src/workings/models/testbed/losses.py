@@ -6,12 +6,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torch.nn.utils.rnn import pad_packed_sequence
 
 from workings.errors import InputError
 from workings.models.decoders.depth_first import DepthFirstDecoder
 from workings.models.decoders.tree import HEIGHT
-from workings.models.layers import AdditiveScore, dot_attention, recur, two_layers, weighted_mean
+from workings.models.layers import AdditiveScore, dot_attention, two_layers, weighted_mean
+from workings.models.recurrent import Recurrent
 from workings.models.testbed import pretraining
 from workings.models.testbed.batch import Batch
 from workings.models.testbed.cells import Encoded, Loss, register
@@ -55,7 +55,7 @@ class NumberFilling(Loss):
         super().__init__(settings, vocabulary)
         width = settings.hidden
         self.embedding = nn.Embedding(len(vocabulary.notation.fixed) + 1, settings.embedding)  # the last is the blank
-        self.reader = nn.GRU(settings.embedding, width // 2, batch_first=True, bidirectional=True)
+        self.reader = Recurrent(nn.GRU, settings.embedding, width // 2, 1, 2)
         self.query = nn.Linear(2 * width, width)
 
     def forward(self, batch: Batch, encoded: Encoded, member: Any) -> Tensor:
@@ -63,9 +63,9 @@ class NumberFilling(Loss):
         owners, steps = np.nonzero(targets >= batch.n_fixed)
         if not len(owners):
             return encoded.summary.new_zeros(())
-        lengths = torch.tensor([len(example.target) for example in batch.examples])
+        lengths = np.array([len(example.target) for example in batch.examples])
         blanked = self.embedding(batch.tensor(targets.clip(max=batch.n_fixed)))
-        blanks, _ = pad_packed_sequence(recur(self.reader, blanked, lengths)[0], True)
+        blanks = self.reader(blanked, lengths)[0].flatten(2)
         queries = self.query(torch.cat([blanks, dot_attention(blanks, encoded.states, encoded.mask)], -1)).tanh()
         scores = (queries @ batch.at_quantities(encoded.states).transpose(1, 2)).float() * queries.shape[-1] ** -0.5
         whose = batch.tensor(owners)

@@ -18,7 +18,7 @@ from workings.models.testbed.words import NUMBER
 from workings.program import Rejected
 from workings.solving.features import pad
 
-DEFAULTS = {"en": "google-bert/bert-base-uncased", "zh": "hfl/chinese-bert-wwm-ext"}
+DEFAULTS = {"en": "google-bert/bert-base-uncased", "zh": "google-bert/bert-base-chinese"}
 FOLDER = "bert"
 _PLACEHOLDERS = {word: f"[{word}]" for word in (NUMBER, *SLOTS)}
 # Past these, the encoder was not made for the data's language.

@@ -191,6 +191,7 @@ def train(config: Config, out: Path, console: Console | None = None) -> None:
         training.finish()
     finally:
         gc.unfreeze()
+    del training  # its optimiser is several times the size of the network
     proposer, calibration = run.network(config.device).proposer(), Manifest.load(out).calibration
     held_out = [part for part in ("valid", "test") if part in parts]
     lines = [{"part": part} | line for part in held_out for line in score(proposer, calibration, parts[part])[1]]

@@ -1,7 +1,9 @@
 """Reads and writes a run folder (docs/training.md lists its files). Every write is atomic, and nothing is pickled."""
 
 import json
+import shutil
 import tomllib
+from collections import Counter
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -9,7 +11,7 @@ from typing import Any
 import tomli_w
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save
+from safetensors.torch import save_file
 
 from workings.errors import InputError
 from workings.files import json_line, replacing, write_text
@@ -41,9 +43,14 @@ class Progress:
 
 def _save_tensors(path: Path, tensors: dict[str, torch.Tensor], metadata: dict[str, str] | None = None) -> None:
     # safetensors refuses tensors that share memory, as tied weights and a recurrent layer's on a GPU do.
-    copies = {name: tensor.to("cpu", copy=True).contiguous() for name, tensor in tensors.items()}
+    owners = Counter(tensor.untyped_storage().data_ptr() for tensor in tensors.values())
+    apart = {
+        name: tensor.to("cpu", copy=owners[tensor.untyped_storage().data_ptr()] > 1).contiguous()
+        for name, tensor in tensors.items()
+    }
     with replacing(path) as partial:
-        partial.write_bytes(save(copies, metadata))
+        save_file(apart, partial, metadata)
+        shutil.copymode(path.with_name(CONFIG_FILE), partial)  # safetensors lets only the owner read it
 
 
 def _load_tensors(path: Path) -> tuple[dict[str, torch.Tensor], dict[str, str]]:

@@ -1,7 +1,10 @@
 from random import Random
 
+import pytest
+
 from workings.data.align import align
 from workings.data.generate import families, generate_from_family
+from workings.data.generate.family import Family
 from workings.data.generate.spoil import spoil
 from workings.data.rows import Row
 from workings.program import evaluate
@@ -21,6 +24,12 @@ def test_every_question_of_every_family_can_be_read_learnt_and_accepted():
             program = align(Row("", row["text"], row["equation"], tuple(row["answer"])), problem)
             notation.write(program)
             check(program, evaluate(program, problem.values), problem)
+
+
+@pytest.mark.parametrize(("question", "signs"), [("How many are left?", {True}), ("Find the change.", {True, False})])
+def test_an_amount_is_never_drawn_negative(question, signs):
+    family, random = Family("", "en", "a=2..9; b=2..9", "Of {a}, {b} go.", [[question, "a-b"]], {}), Random(0)
+    assert {family.sample(random)["answer"][0] >= 0 for _ in range(40)} == signs
 
 
 def test_generation_is_seeded():

@@ -28,7 +28,7 @@ _MAY_BE_NEGATIVE = re.compile(
 )
 
 
-def _cannot_be_negative(question: str, unit: str | None, problem: Problem) -> bool:
+def cannot_be_negative(question: str, unit: str | None, problem: Problem) -> bool:
     language = problem.language or "en"
     if min(problem.values, default=0) < 0 or _MAY_BE_NEGATIVE.search(question):
         return False
@@ -41,7 +41,7 @@ def _cannot_be_negative(question: str, unit: str | None, problem: Problem) -> bo
 def _check_answer(value: Value, unit: str | None, outcome: Outcome, problem: Problem) -> None:
     question = " ".join(problem.questions)
     # Fifteen rabbits are no answer if they leave minus five chickens.
-    if (least := min([value, *outcome.unknowns.values()])) < 0 and _cannot_be_negative(question, unit, problem):
+    if (least := min([value, *outcome.unknowns.values()])) < 0 and cannot_be_negative(question, unit, problem):
         raise Rejected(f"an amount would be negative ({number(least)})")
     if value % 1 and unit and unit.split()[-1] in _INDIVISIBLE and not _MAY_HAVE_PARTS.search(question):
         raise Rejected(f"the count would not be whole ({number(value)} {unit})")

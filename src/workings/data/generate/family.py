@@ -13,6 +13,8 @@ from typing import Any, TypeVar
 
 from workings.program import Constant, Node, Rejected, Unknown, evaluate, infix, number, parse
 from workings.program.tree import rewrite, walk
+from workings.solving.checks import cannot_be_negative
+from workings.text import read
 
 Source = TypeVar("Source")
 
@@ -70,6 +72,11 @@ def _draw(rule: str, values: Mapping[str, Fraction], random: Random) -> Fraction
     return low + step * random.randint(0, math.floor((high - low) / step))
 
 
+def _asks_for_an_amount(text: str) -> bool:
+    problem = read(text)
+    return any(cannot_be_negative(" ".join(problem.questions), unit, problem) for unit in problem.asked_units)
+
+
 @dataclass(frozen=True)
 class Family:
     name: str
@@ -102,6 +109,8 @@ class Family:
         text = " ".join(self._fill(choose(template, random), values, random).split())
         if self.language == "en":
             text = re.sub(r"(?:^|(?<=[.?!] )(?<!p\.d\. ))[a-z]", lambda match: match[0].upper(), text)
+        if min(answers) < 0 and _asks_for_an_amount(text):  # ranges that overlap allow it now and then
+            return self.sample(random, question)
         leaves = list(walk(_parse(formula)))
         return {
             "text": text,

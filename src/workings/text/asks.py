@@ -77,7 +77,7 @@ def _en_interrogative(text: str, lower: str, word: re.Match[str]) -> Found:
     if number_of := _EN_NUMBER_OF.search(lower, word.end(), names[0].start() if names else end):
         return _by_unit(text, number_of.end()) or ("count", None, number_of.end())
     while len(names) > 1 and _EN_COMPOUND.fullmatch(lower, names[0].end(), names[1].start()):  # "energy efficiency"
-        del names[names[0][0].startswith("rate")]
+        del names[1 if names[0][0].startswith("rate") else 0]  # but "rate of heat" is a power
     costs = [name for name in names if name.lastgroup == "money" and _EN_PRICES.match(lower, word.start())]
     return _by_name(next(iter(costs or names), None)) or (None, None, word.start())
 

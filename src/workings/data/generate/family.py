@@ -46,9 +46,11 @@ def choose(template: str, random: Random) -> str:
 
 def share_of(sources: Sequence[Source], one_in: int, held_out: bool) -> Sequence[Source]:
     """Those kept for validation, or else the rest."""
+    if held_out:
+        return sources[one_in - 1 :: one_in]
     rest = list(sources)
     del rest[one_in - 1 :: one_in]
-    return sources[one_in - 1 :: one_in] if held_out else rest
+    return rest
 
 
 def _bind(formula: str, values: Mapping[str, Fraction]) -> Node:
